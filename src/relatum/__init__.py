@@ -1,0 +1,1 @@
+"""Relatum learns how things are related from plain text."""

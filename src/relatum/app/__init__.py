@@ -1,0 +1,1 @@
+"""Hydra runs, W&B, reports and the command line."""

@@ -1,0 +1,1 @@
+"""Text in, annotated Parquet shards out."""

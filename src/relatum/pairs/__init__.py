@@ -1,0 +1,1 @@
+"""Term pairs: how is *wheel* related to *bicycle*?"""

@@ -1,0 +1,1 @@
+"""Relational patterns: does "reduce the risk of" mean "prevent"?"""

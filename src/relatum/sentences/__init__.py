@@ -1,0 +1,1 @@
+"""Marked sentences: what holds between these two entities?"""

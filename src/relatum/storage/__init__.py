@@ -1,0 +1,1 @@
+"""Files: the cache, downloads, tables and the saved-model format."""

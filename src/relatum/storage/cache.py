@@ -1,0 +1,130 @@
+"""The one cache behind every stage: keyed by content, locked, and published by a rename."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+MANIFEST = "entry.json"
+PARTIAL = ".partial"
+
+
+def cache_root() -> Path:
+    chosen = os.environ.get("RELATUM_CACHE")
+    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("relatum")
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _folder(stage: str, key: Mapping[str, Any]) -> Path:
+    digest = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()
+    return cache_root() / stage / digest[:20]
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder.with_suffix(".lock"))
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        sizes = json.loads((folder / MANIFEST).read_text("utf-8"))["sizes"]
+        return all((folder / name).stat().st_size == size for name, size in sizes.items())
+    except (OSError, ValueError):
+        return False
+
+
+def lookup(stage: str, key: Mapping[str, Any]) -> Path | None:
+    """The finished entry for `key`, unless it is absent or a file of it has been cut short."""
+    folder = _folder(stage, key)
+    if not _is_whole(folder):
+        return None
+    if os.access(folder, os.W_OK):
+        folder.touch()  # pruning goes by last use
+    return folder
+
+
+def cached(
+    stage: str, key: Mapping[str, Any], build: Callable[[Path], object], label: str, resumable: bool = False
+) -> Path:
+    """The folder that `build` fills for `key`. Of several processes, one builds and the rest wait.
+
+    A `resumable` build finds what an interrupted one left, so it must write through `atomic`.
+    """
+    if found := lookup(stage, key):
+        return found
+    folder = _folder(stage, key)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with _lock(folder):
+        if _is_whole(folder):
+            return folder
+        shutil.rmtree(folder, ignore_errors=True)
+        partial = folder.with_suffix(PARTIAL)
+        if not resumable:
+            shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(exist_ok=True)
+        for leftover in (partial / MANIFEST, *partial.glob(f"*{PARTIAL}")):
+            leftover.unlink(missing_ok=True)
+        build(partial)
+        manifest = {"label": label, "key": key, "sizes": _sizes(partial)}
+        (partial / MANIFEST).write_text(json.dumps(manifest), "utf-8")
+        partial.rename(folder)
+    return folder
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A temporary name that becomes `path` only if the block ends well."""
+    temporary = path.with_name(f"{path.name}.{os.getpid()}{PARTIAL}")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    label: str
+    size: int
+    last_used: float
+
+    @property
+    def stage(self) -> str:
+        return self.folder.parent.name
+
+    def remove(self) -> bool:
+        """Delete the entry, unless a process is building it."""
+        try:
+            with _lock(self.folder).acquire(timeout=0):
+                shutil.rmtree(self.folder)
+        except Timeout:
+            return False
+        return True
+
+
+def entries() -> list[Entry]:
+    """What Relatum put in the cache. Anything else kept there is left alone."""
+    found = []
+    for folder in sorted(cache_root().glob("*/" + "[0-9a-f]" * 20 + "*")):
+        if folder.is_dir() and (folder.suffix == PARTIAL or (folder / MANIFEST).exists()):
+            whole = folder.suffix != PARTIAL and _is_whole(folder)
+            label = json.loads((folder / MANIFEST).read_text("utf-8"))["label"] if whole else "(unfinished)"
+            found.append(Entry(folder, label, sum(_sizes(folder).values()), folder.stat().st_mtime))
+    return found
