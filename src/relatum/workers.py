@@ -1,5 +1,6 @@
 """Running one function per shard on all cores."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -11,6 +12,9 @@ from relatum.progress import track
 T = TypeVar("T")
 FEW_JOBS = 3  # these finish here before worker processes could start
 IDLE_SECONDS = 2  # then the workers exit and give their memory back
+
+# joblib replaces a worker that has idled or grown. Both are expected here, and lose nothing.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 def run_all(

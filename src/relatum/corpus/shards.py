@@ -28,6 +28,7 @@ VERSION = 1  # raise it when the same files and settings would give other shards
 class Corpus:
     folder: Path
     settings: CorpusSettings
+    pipeline: Path | None  # None where every file came annotated
 
     @property
     def key(self) -> str:
@@ -75,7 +76,7 @@ def annotate(settings: CorpusSettings, parse: bool = False) -> Corpus:
 
     label = f"{settings.label} ({'parsed' if parse else 'tagged'})"
     folder = lookup("corpus", key | {"parse": True})
-    return Corpus(folder or cached("corpus", key | {"parse": parse}, build, label, resumable=True), settings)
+    return Corpus(folder or cached("corpus", key | {"parse": parse}, build, label, resumable=True), settings, pipeline)
 
 
 def _empty(settings: CorpusSettings) -> RelatumError:

@@ -1,17 +1,16 @@
 """JSON Lines, in."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from relatum.errors import error_at
-from relatum.storage.text_files import ENCODING, read_lines
 
 
-def read_json_lines(path: Path, encoding: str = ENCODING) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_json_lines(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with the number of its line."""
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(lines, 1):
         if line.strip():
             try:
                 record = json.loads(line)

@@ -11,7 +11,7 @@ from relatum.corpus.paragraphs import bounded, unwrap
 from relatum.errors import RelatumError, error_at
 from relatum.storage.json_lines import read_json_lines
 from relatum.storage.tables import read_table
-from relatum.storage.text_files import open_bytes
+from relatum.storage.text_files import open_bytes, read_lines
 
 
 def _field(names: Iterable[str], wanted: str) -> str | None:
@@ -28,7 +28,7 @@ def _paragraphs(text: str | None) -> Iterator[str]:
 
 
 def read_jsonl(path: Path, options: ReadOptions) -> Iterator[str]:
-    for number, record in read_json_lines(path, options.encoding):
+    for number, record in read_json_lines(path, read_lines(path, options.encoding)):
         field = _field(record, options.text_field)
         if field is None:
             raise error_at(path, number, _lacks(record, options.text_field))

@@ -1,0 +1,1 @@
+"""Relatum timed beside stated baselines: `python -m benchmarks NAME`."""

@@ -1,0 +1,2 @@
+defaults: [sample, _self_]
+name: simplewiki

@@ -1,0 +1,16 @@
+# docs/configuration.md explains every key.
+defaults:
+  - _self_
+  - run_folders
+  - data: auto
+  - logger: wandb
+
+task: similarity  # or pairs, semeval
+run: null  # the newest finished run that suits the task
+against: null
+features: embeddings
+seed: 0
+
+hydra:
+  job:
+    name: evaluate

@@ -1,0 +1,10 @@
+# @package _global_
+lr: 0.001
+model:
+  grain: patterns
+  min_pairs: null  # distinct argument pairs that a pattern needs; null scales with the corpus
+  hold_out: null  # relpatsim, or a file of rated pairs: its patterns are not trained on
+optimizer:
+  batch_size: 256
+trainer:
+  max_epochs: 5

@@ -1,0 +1,2 @@
+# Only the history.csv that every run keeps.
+name: csv

@@ -1,0 +1,4 @@
+# @package _global_
+defaults: [/grain/patterns, _self_]
+model:
+  name: add

@@ -1,0 +1,5 @@
+# @package _global_
+defaults: [/grain/patterns, _self_]
+model:
+  name: nocomp
+lr: 0.02

@@ -1,0 +1,3 @@
+# The vectors of a spaCy pipeline, at their own width.
+defaults: [auto, _self_]
+source: published

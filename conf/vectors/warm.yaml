@@ -1,0 +1,3 @@
+# Published vectors resized to `dim`; what they lack is fitted to the corpus.
+defaults: [auto, _self_]
+source: warm

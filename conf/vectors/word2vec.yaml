@@ -1,0 +1,3 @@
+# Trained on the corpus from scratch.
+defaults: [auto, _self_]
+source: word2vec

@@ -1,0 +1,72 @@
+"""One evaluation job."""
+
+import importlib
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import relatum
+from relatum.app import results, train
+from relatum.app.config import Config, compose, refuse_unknown
+from relatum.app.jobs import Job
+from relatum.app.runs import OUTPUTS, Run, newest_run, recording, shown
+from relatum.app.tracking import tracking
+from relatum.errors import RelatumError
+from relatum.storage.model_folder import open_model
+
+log = logging.getLogger(__name__)
+KEYS = ("task", "run", "against", "features", "data", "seed", "logger")
+
+
+@dataclass(frozen=True)
+class Task:
+    module: str  # in relatum.app.jobs
+    grains: tuple[str, ...]  # of the models that it can score
+    default_model: str
+    default_data: str | None
+
+
+TASKS = {
+    "similarity": Task("patterns", ("patterns",), "gac", "relpatsim"),
+    "pairs": Task("pairs", ("pairs",), "lexnet", None),
+    "semeval": Task("sentences", ("patterns", "sentences"), "gac", "semeval"),
+}
+
+
+def find_or_train(grains: tuple[str, ...], default_model: str, config: Config, overrides: list[str]) -> Path:
+    """The newest suitable run; with none, the default model, trained now."""
+    if found := newest_run(grains):
+        log.info("Using the newest suitable run: %s (%s)", shown(found.folder), found.labels["model"])
+        return found.folder
+    log.info("No finished run suits this, so model=%s is trained first.", default_model)
+    fresh = compose("train", [f"model={default_model}", *overrides]) | {"logger": config["logger"]}
+    return train.run(fresh, OUTPUTS.absolute() / f"train-{time.strftime('%Y%m%d-%H%M%S')}-default").folder
+
+
+def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
+    if (folder / "model").exists():
+        raise RelatumError(f"{shown(folder)} holds a training run. Give the evaluation a folder of its own.")
+    with recording(folder, "evaluate", config) as record:
+        refuse_unknown(config, KEYS)
+        if (task := TASKS.get(str(config["task"]))) is None:
+            raise RelatumError(f"Unknown task '{config['task']}'. Choose from {', '.join(TASKS)}.")
+        wanted = [f"data={config['data']['name']}"] if task.module == "pairs" else []
+        saved = open_model(str(config["run"] or find_or_train(task.grains, task.default_model, config, wanted)))
+        if saved.grain not in task.grains:
+            raise RelatumError(
+                f"task={config['task']} scores models of {' or '.join(task.grains)}, and {shown(saved.folder)} "
+                f"holds {saved.name}, a model of {saved.grain}."
+            )
+        trained = Run(saved.folder.parent)
+        own_data = trained.labels.get("data") or task.default_data
+        labels = {"task": config["task"], "model": saved.name, "data": train.data_label(config["data"], own_data)}
+        record |= {"sweep": sweep, "labels": trained.labels | labels, "model": str(saved.folder.absolute())}
+        with tracking(config, folder, record, trained) as tracked:
+            module = importlib.import_module(f"relatum.app.jobs.{task.module}")
+            result = module.evaluate(Job(config, folder, tracked), relatum.load(saved.folder))
+            results.keep(result, folder)
+    if not sweep:
+        results.show(result, f"{saved.name} ({shown(saved.folder)}) on {labels['data']}")
+        print(f"\nSaved to {shown(folder)}")
+    return Run(folder)

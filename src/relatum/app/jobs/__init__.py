@@ -1,0 +1,23 @@
+"""What `train` and `evaluate` do at each grain."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from relatum.app.config import Config
+from relatum.storage.writing import Record
+
+
+@dataclass(frozen=True)
+class Job:
+    config: Config
+    folder: Path
+    tracked: Any = None  # the W&B run
+
+
+@dataclass(frozen=True)
+class Result:
+    metrics: dict[str, Any]
+    tables: dict[str, list[Record]] = field(default_factory=dict)
+    predictions: list[Record] | None = None
+    unshown: tuple[str, ...] = ()  # tables too long for a terminal, kept for reports

@@ -1,0 +1,104 @@
+"""Training and scoring pattern encoders."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from annotated_types import Gt
+
+from relatum.app.config import settings
+from relatum.app.jobs import Job, Result
+from relatum.errors import RelatumError
+from relatum.patterns import similarity
+from relatum.patterns.encoders import ENCODERS, GAC, NoComp
+from relatum.patterns.lexicon import Lexicon
+from relatum.patterns.model import PatternModel, save
+from relatum.patterns.ratings import RatedPairs, read_rated_pairs, relpatsim
+from relatum.patterns.windows import FORMS
+from relatum.storage.model_folder import open_model
+
+EXAMPLES = [
+    ("is caused by", "results from"),
+    ("is caused by", "was born in"),
+    ("is located in", "is situated in"),
+    ("is located in", "is the author of"),
+    ("is the author of", "wrote"),
+    ("prevents", "reduces the risk of"),
+    ("prevents", "is the capital of"),
+]
+TRACED_PATTERNS = 16
+
+
+@dataclass(frozen=True)
+class PatternSettings:
+    grain: str
+    name: str
+    min_pairs: Annotated[int, Gt(0)] | None
+    hold_out: str | None
+
+
+def _rated(source: str | None) -> RatedPairs:
+    return relpatsim() if source in (None, "relpatsim") else read_rated_pairs(Path(str(source)).expanduser())
+
+
+def train(job: Job) -> Result:
+    from relatum.app.fitting import fit, optimization
+    from relatum.corpus.shards import annotate
+    from relatum.corpus.sources import CorpusSettings
+    from relatum.corpus.vocabulary import build_vocabulary
+    from relatum.patterns.data import PatternData
+    from relatum.patterns.mining import mine_patterns
+    from relatum.patterns.skipgram import SkipGram
+    from relatum.vectors.stage import VectorSettings, fitted_vectors
+
+    config, dim = job.config, job.config["dim"]
+    model = settings(PatternSettings, "model", config["model"])
+    source = settings(CorpusSettings, "corpus", config["corpus"])
+    vector_settings = settings(VectorSettings, "vectors", config["vectors"])
+    optimizer = optimization(config)
+    if model.name not in ENCODERS:
+        raise RelatumError(f"Unknown encoder '{model.name}'. Choose from {', '.join(ENCODERS)}.")
+    if config["data"]["path"] or config["data"]["name"] != "auto":
+        raise RelatumError(f"model={model.name} learns from the corpus and takes no data. Did you mean corpus.path?")
+    vector_settings.check(dim)
+    held = _rated(model.hold_out) if model.hold_out else None
+
+    corpus = annotate(source)
+    vocabulary = build_vocabulary(corpus, vector_settings.min_count)
+    windows = mine_patterns(corpus, vocabulary, model.min_pairs)
+    excluded: set[str] = set()
+    if held:
+        lexicon = Lexicon.read(vocabulary.index, windows.folder / FORMS)
+        excluded = {form for p in held.first + held.second for form in (p.lower(), " ".join(lexicon.lemmas(p)))}
+    encoder = ENCODERS[model.name](dim, len(windows.patterns))
+    data = PatternData(
+        windows, vocabulary.index, vocabulary.counts, batch_size=optimizer.batch_size, seed=config["seed"],
+        subsample=vector_settings.threshold(corpus), excluded=excluded, memorise=isinstance(encoder, NoComp),
+    )  # fmt: skip
+    vectors = fitted_vectors(vector_settings, corpus, dim)
+    figures = fit(SkipGram(encoder, vectors.vectors, vectors.context, optimizer), data, config, job.folder, job.tracked)
+    save(job.folder / "model", model.name, encoder, vectors, windows, data.trained)
+    return Result(figures, {"similarities": _examples(PatternModel(open_model(job.folder)))})
+
+
+def _examples(model: PatternModel) -> list[Any]:
+    known = [pair for pair in EXAMPLES if not any(model.unknown_words(pair))]
+    scores = model.similarity([a for a, _ in known], [b for _, b in known])
+    return [{"first": a, "second": b, "similarity": float(s)} for (a, b), s in zip(known, scores, strict=True)]
+
+
+def evaluate(job: Job, model: PatternModel) -> Result:
+    pairs = _rated(job.config["data"]["path"])
+    scores, ratings = model.similarity(pairs.first, pairs.second), pairs.means
+    metrics = {
+        "spearman": similarity.spearman(scores, ratings),
+        "spearman_interval": similarity.bootstrap_interval(scores, ratings),
+        "pairs": len(scores),
+        "coverage": similarity.coverage(model, pairs),
+        "agreement": similarity.agreement(pairs),
+    }
+    tables: dict[str, list[Any]] = {"by_length": similarity.by_length(pairs, scores)}
+    if isinstance(model.encoder, GAC):
+        tables["gates"] = similarity.extreme_gates(model, pairs.first + pairs.second)
+    rows = zip(pairs.first, pairs.second, ratings.tolist(), scores.tolist(), strict=True)
+    return Result(metrics, tables, [dict(zip(("first", "second", "rating", "score"), r, strict=True)) for r in rows])

@@ -1,0 +1,103 @@
+"""Weights & Biases: one run per job, grouped by sweep, and offline unless the user is logged in."""
+
+import logging
+import netrc
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from relatum.app.config import Config, settings
+from relatum.app.display import flatten
+from relatum.app.runs import Run, shown
+from relatum.storage.writing import as_text, column_names
+
+log = logging.getLogger(__name__)
+SENTENCE_COLUMNS = ("sentence", "evidence")
+
+
+@dataclass(frozen=True)
+class LoggerSettings:
+    name: Literal["wandb", "csv"]
+    project: str = "relatum"
+    entity: str | None = None
+    mode: Literal["auto", "online", "offline"] = "auto"
+    upload_sentences: bool = False
+    upload_model: bool = False
+
+
+def is_logged_in() -> bool:
+    """Looks where W&B keeps credentials. Asking W&B itself could prompt, or call its server."""
+    if os.environ.get("WANDB_API_KEY") or os.environ.get("WANDB_IDENTITY_TOKEN_FILE"):
+        return True
+    host = urlsplit(os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")).netloc
+    for path in filter(None, (os.environ.get("NETRC"), Path.home() / ".netrc", Path.home() / "_netrc")):
+        with suppress(OSError, netrc.NetrcParseError):
+            return host in netrc.netrc(path).hosts
+    return False
+
+
+def _mode(chosen: str) -> str:
+    if chosen != "auto":
+        return chosen
+    return os.environ.get("WANDB_MODE") or ("online" if is_logged_in() else "offline")
+
+
+@contextmanager
+def tracking(config: Config, folder: Path, record: dict[str, Any], trained: Run | None = None) -> Iterator[Any]:
+    """The job's W&B run, or None. It is finished here, or the sweep's next job would reuse it.
+
+    An evaluation joins the group of the run that it `trained`, and names that run in its config.
+    """
+    options = settings(LoggerSettings, "logger", config["logger"])
+    if options.name != "wandb":
+        yield None
+        return
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    import wandb
+
+    parent = trained.record.get("wandb", {}) if trained else {}
+    group = parent.get("group") or record["sweep"] or folder.name
+    labels = record["labels"]
+    run = wandb.init(
+        project=options.project,
+        entity=options.entity,
+        dir=folder,
+        mode=_mode(options.mode),  # type: ignore[arg-type]
+        group=group,
+        job_type=record["program"],
+        name="-".join(str(labels[key]) for key in ("task", "model", "data", "dim") if labels.get(key)),
+        config=config | {"labels": labels} | ({"training_run": parent.get("id")} if trained else {}),
+        # The console shows corpus sentences, and a diff shows the user's files: neither is sent.
+        settings=wandb.Settings(console="off", silent=True, disable_git=True, save_code=False),
+    )
+    record["wandb"] = {"id": run.id, "group": group}
+    log.info("W&B: %s", f"offline, in {shown(folder / 'wandb')}" if run.offline else run.url)
+    status = 1
+    try:
+        yield run
+        _log_results(run, Run(folder), options)
+        status = 0
+    finally:
+        run.finish(exit_code=status)
+
+
+def _log_results(tracked: Any, run: Run, options: LoggerSettings) -> None:
+    import wandb
+
+    tracked.summary.update(flatten(run.metrics))
+    media: dict[str, Any] = {}
+    for title, rows in run.analysis.items():
+        names = [n for n in column_names(rows) if options.upload_sentences or n not in SENTENCE_COLUMNS]
+        cells = [[v if isinstance(v := row.get(n), int | float | None) else as_text(v) for n in names] for row in rows]
+        media[f"tables/{title}"] = wandb.Table(columns=names, data=cells, allow_mixed_types=True)
+    tracked.log(media)
+    if options.upload_model and (run.folder / "model").is_dir():
+        artifact = wandb.Artifact(f"model-{tracked.id}", "model")
+        for path in sorted((run.folder / "model").rglob("*")):
+            if path.is_file():
+                artifact.add_file(str(path), path.relative_to(run.folder / "model").as_posix())
+        tracked.log_artifact(artifact)

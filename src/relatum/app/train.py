@@ -1,0 +1,53 @@
+"""One training job."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from annotated_types import Ge, Gt, Le, Lt
+
+from relatum.app import results
+from relatum.app.config import Config, refuse_unknown, settings
+from relatum.app.jobs import Job
+from relatum.app.runs import Run, recording, shown
+from relatum.app.tracking import tracking
+
+KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "optimizer", "trainer", "logger",
+        "experiment", "resume")  # fmt: skip
+DEFAULT_DATA = {"pairs": "wordnet", "sentences": "semeval"}
+MAX_DIM = 4096
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    dim: Annotated[int, Gt(0), Le(MAX_DIM)]
+    seed: Annotated[int, Ge(0), Lt(2**32)]
+
+
+def data_label(data: Config, default: str | None) -> str | None:
+    if data["path"]:
+        return Path(str(data["path"])).name
+    return default if data["name"] == "auto" else str(data["name"])
+
+
+def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
+    with recording(folder, "train", config) as record:
+        model = config["model"]
+        labels = {"grain": model["grain"], "model": model["name"], **{key: config[key] for key in ("dim", "lr", "seed")}}
+        record |= {"sweep": sweep, "labels": labels | {"data": data_label(config["data"], DEFAULT_DATA.get(model["grain"]))}}
+        refuse_unknown(config, KEYS)
+        config |= vars(settings(_Numbers, "", {key: config[key] for key in ("dim", "seed")}))
+        with tracking(config, folder, record) as tracked:
+            from pytorch_lightning import seed_everything
+
+            from relatum.app.fitting import check_trainer
+
+            check_trainer(config)
+            seed_everything(config["seed"], verbose=False)
+            result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(Job(config, folder, tracked))
+            results.keep(result, folder)
+    if not sweep:
+        results.show(result, "Validation")
+        print(f"\nSaved run={shown(folder)}")
+    return Run(folder)

@@ -1,0 +1,73 @@
+"""From a phrase as people write it to the numbers of its lemmas, with no tagger."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from relatum.arrays import offsets_of
+from relatum.errors import RelatumError
+
+MAX_WORDS = 200
+_WORD = re.compile(r"[^\W_]+(?=n't\b)|n't\b|'(?:s|re|ve|d|ll|m)\b|[^\W_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CONTRACTED = {"cannot": "can not", "can't": "can not", "won't": "will not"}
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Word numbers laid end to end."""
+
+    words: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> Self:
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        return cls(np.fromiter(chain.from_iterable(rows), np.int64), offsets_of(lengths))
+
+
+class Lexicon:
+    """Each written form stands for the lemma that it most often had in the corpus's patterns."""
+
+    def __init__(self, index: Mapping[str, int], forms: Mapping[str, str]) -> None:
+        self.index, self.forms = index, forms
+
+    @classmethod
+    def read(cls, index: Mapping[str, int], path: Path) -> Self:
+        table = pq.ParquetFile(path).read()
+        return cls(index, dict(zip(table["form"].to_pylist(), table["lemma"].to_pylist(), strict=True)))
+
+    def lemmas(self, phrase: str) -> list[str]:
+        """Unknown words included. The slots of "X cause Y" and punctuation are dropped."""
+        if not phrase.isascii():
+            phrase = unicodedata.normalize("NFC", phrase).replace("’", "'")
+        chunks = phrase.split()
+        if len(chunks) > 2 and chunks[0] in "XY" and chunks[-1] in "XY":
+            chunks = chunks[1:-1]
+        lemmas = []
+        for chunk in chunks:
+            word = chunk.lower()
+            if (lemma := self._lemma(word)) and word.isalnum() and word not in _CONTRACTED:
+                lemmas.append(lemma)
+            else:  # "isn't", "part-of", "located_in", "worksFor"
+                words = _WORD.findall(_CONTRACTED.get(word) or _CAMEL_HUMP.sub(" ", chunk).lower())
+                lemmas += [self._lemma(word) or word for word in words]
+        if len(lemmas) > MAX_WORDS:
+            raise RelatumError(f"A pattern may have {MAX_WORDS} words; '{phrase[:40]}…' has {len(lemmas):,}.")
+        return lemmas
+
+    def _lemma(self, word: str) -> str | None:
+        lemma = self.forms.get(word, word)
+        return lemma if lemma in self.index else word if word in self.index else None
+
+    def numbers(self, lemmas: Sequence[Sequence[str]]) -> Phrases:
+        """Unknown words are passed over."""
+        index = self.index
+        return Phrases.of([[index[lemma] for lemma in row if lemma in index] for row in lemmas])

@@ -1,0 +1,146 @@
+"""A trained pattern encoder, ready to use."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import safetensors.torch
+import torch
+
+from relatum.errors import RelatumError
+from relatum.patterns.encoders import ENCODERS, Encoder, NoComp, PatternBatch
+from relatum.patterns.lexicon import Lexicon
+from relatum.patterns.windows import FORMS, PATTERNS, Windows
+from relatum.storage.model_folder import SavedModel, link, saving
+from relatum.vectors.table import WordVectors
+
+WEIGHTS = "encoder.safetensors"
+BATCH = 1024
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Zero rows stay zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def strings(phrases: Iterable[str]) -> list[str]:
+    """A bare string is one phrase, not a phrase a letter."""
+    listed = [phrases] if isinstance(phrases, str) else list(phrases)
+    if not all(isinstance(phrase, str) for phrase in listed):
+        place = next(i for i, phrase in enumerate(listed) if not isinstance(phrase, str))
+        raise RelatumError(f"Item {place} is {listed[place]!r}, not text.")
+    return listed
+
+
+class PatternModel:
+    """Takes ordinary inflected text, such as "is caused by". Unknown words are passed over, and a
+    pattern with no known word has a zero vector and a similarity of 0; `unknown_words` tells which."""
+
+    def __init__(self, saved: SavedModel) -> None:
+        self.folder, self.name = saved.folder, saved.name
+        self.vectors = WordVectors(self.folder)
+        self.lexicon = Lexicon.read(self.vectors.index, self.folder / FORMS)
+        self._table = pq.ParquetFile(self.folder / PATTERNS).read()
+        self.encoder = ENCODERS[saved.settings["encoder"]](self.dim, self._table.num_rows).eval()
+        self.encoder.load_state_dict(safetensors.torch.load_file(self.folder / WEIGHTS), assign=True)
+
+    @property
+    def dim(self) -> int:
+        return self.vectors.dim
+
+    @cached_property
+    def patterns(self) -> list[str]:
+        """The corpus's patterns as lemmas, most frequent first."""
+        return list(self._table["pattern"].to_pylist())
+
+    @cached_property
+    def counts(self) -> list[int]:
+        return list(self._table["count"].to_pylist())
+
+    @cached_property
+    def trained_patterns(self) -> set[str]:
+        return set(self._table.filter(self._table["trained"])["pattern"].to_pylist())
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {pattern: row for row, pattern in enumerate(self.patterns)}
+
+    def lemmatise(self, patterns: Iterable[str]) -> list[list[str]]:
+        return [self.lexicon.lemmas(pattern) for pattern in strings(patterns)]
+
+    def unknown_words(self, patterns: Iterable[str]) -> list[list[str]]:
+        """For each pattern, the words that have no vector."""
+        return [[word for word in row if word not in self.vectors.index] for row in self.lemmatise(patterns)]
+
+    def encode(self, patterns: Iterable[str]) -> np.ndarray:
+        """A float32 row for each pattern."""
+        return self.encode_lemmas(self.lemmatise(patterns))
+
+    def table_rows(self, lemmas: Sequence[Sequence[str]]) -> np.ndarray | None:
+        """Where NoComp keeps these patterns. Other encoders do not ask."""
+        if not isinstance(self.encoder, NoComp):
+            return None
+        return np.array([self._rows.get(" ".join(row), -1) for row in lemmas], np.int64)
+
+    @torch.inference_mode()
+    def encode_lemmas(self, lemmas: Sequence[Sequence[str]]) -> np.ndarray:
+        phrases, rows = self.lexicon.numbers(lemmas), self.table_rows(lemmas)
+        out = np.empty((len(lemmas), self.dim), np.float32)
+        # Patterns that end alike share their first steps, so they go into one batch.
+        last_words = np.append(phrases.words, [0, 0])[phrases.offsets[1:] - np.array([[2], [1]])]
+        order = np.lexsort(last_words)
+        for start in range(0, len(order), BATCH):
+            items = order[start : start + BATCH]
+            batch = PatternBatch.of(phrases, items, None if rows is None else rows[items])
+            out[items] = self.encoder(self.vectors.vectors, batch).numpy()
+        return out
+
+    def similarity(self, first: Iterable[str], second: Iterable[str]) -> np.ndarray:
+        """The cosine of each pair."""
+        a, b = self.encode(first), self.encode(second)
+        if len(a) != len(b):
+            raise RelatumError(f"similarity scores pairs, and got {len(a)} first and {len(b)} second patterns.")
+        return np.clip((unit_length(a) * unit_length(b)).sum(axis=1), -1, 1)
+
+    @cached_property
+    def pattern_vectors(self) -> np.ndarray:
+        """A row for each of `patterns`."""
+        return self.encode_lemmas([pattern.split(" ") for pattern in self.patterns])
+
+    @cached_property
+    def _directions(self) -> np.ndarray:
+        return unit_length(self.pattern_vectors)
+
+    def neighbours(self, pattern: str, k: int = 10, among: Iterable[str] | None = None) -> list[tuple[str, float]]:
+        """The `k` closest of the corpus's patterns, or of `among`, without `pattern` itself."""
+        query = unit_length(self.encode([pattern]))[0]
+        if not query.any():
+            return []
+        if among is None:
+            candidates, directions = self.patterns, self._directions
+            itself = " ".join(self.lexicon.lemmas(pattern))
+        else:
+            candidates = list(dict.fromkeys(strings(among)))
+            directions, itself = unit_length(self.encode(candidates)), pattern
+        scores = np.clip(directions @ query, -1, 1)
+        best = (i for i in np.argsort(-scores, kind="stable")[: max(k, 0) + 1] if candidates[i] != itself)
+        return [(candidates[i], float(scores[i])) for i in best][:k]
+
+
+def load(saved: SavedModel) -> PatternModel:
+    return PatternModel(saved)
+
+
+def save(folder: Path, name: str, encoder: Encoder, vectors: WordVectors, windows: Windows, trained: np.ndarray) -> None:
+    """`trained` lists the rows of `windows` that the encoder saw."""
+    kind = next(key for key, cls in ENCODERS.items() if type(encoder) is cls)
+    with saving(folder, "patterns", name, {"encoder": kind, "dim": vectors.dim}) as target:
+        vectors.link_into(target)
+        link(windows.folder / FORMS, target / FORMS)
+        was_trained = np.isin(np.arange(len(windows.counts)), trained)
+        table = pa.table({"pattern": windows.patterns, "count": windows.counts, "trained": was_trained})
+        pq.write_table(table, target / PATTERNS)
+        safetensors.torch.save_file(encoder.state_dict(), target / WEIGHTS)

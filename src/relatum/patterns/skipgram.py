@@ -1,0 +1,97 @@
+"""The skip-gram objective over patterns (equation 5 of Takase et al.), and its LightningModule.
+
+With both tables frozen, the loss is a sum over (pattern, context word). So a pattern is composed
+once for many windows, and one draw of negatives serves the batch, weighted to stand for `NEGATIVES`
+draws per context word. The expected gradient is that of the literal objective.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numba import njit
+from torch import Tensor
+
+from relatum.patterns.data import WindowBatch
+from relatum.patterns.encoders import Encoder, NoComp
+from relatum.training.learner import Learner, Optimization
+from relatum.vectors.word2vec import NEGATIVES
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _positive_terms(
+    h: np.ndarray, table: np.ndarray, contexts: np.ndarray, offsets: np.ndarray, gradient: np.ndarray
+) -> float:
+    loss = 0.0
+    for pattern in range(len(h)):
+        vector, out = h[pattern], gradient[pattern]
+        for place in range(offsets[pattern], offsets[pattern + 1]):
+            context, score = table[contexts[place]], np.float32(0)
+            for i in range(len(vector)):
+                score += vector[i] * context[i]
+            small = math.exp(-abs(score))
+            loss += max(-score, 0) + math.log1p(small)
+            slope = np.float32(-(small if score > 0 else 1) / (1 + small))
+            for i in range(len(vector)):
+                out[i] += slope * context[i]
+    return loss
+
+
+class _FusedPositiveLoss(torch.autograd.Function):
+    """Reads each context row once, for both the loss and its gradient, and copies none."""
+
+    @staticmethod
+    def forward(ctx: Any, h: Tensor, table: Tensor, contexts: Tensor, offsets: Tensor) -> Tensor:
+        ctx.gradient = torch.zeros_like(h)
+        arrays = (tensor.detach().numpy() for tensor in (h, table, contexts, offsets, ctx.gradient))
+        return h.new_tensor(_positive_terms(*arrays))
+
+    @staticmethod
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        return ctx.gradient * scale, None, None, None
+
+
+def gathered_positive_loss(h: Tensor, table: Tensor, contexts: Tensor, offsets: Tensor) -> Tensor:
+    """The same sum for devices other than the CPU."""
+    repeated = h.repeat_interleave(offsets.diff(), dim=0, output_size=len(contexts))
+    return F.softplus(-(repeated * table[contexts]).sum(dim=1)).sum()
+
+
+def skipgram_loss(h: Tensor, table: Tensor, batch: WindowBatch) -> Tensor:
+    """The negative log-likelihood, summed over the batch's windows."""
+    positive_loss = _FusedPositiveLoss.apply if h.device.type == "cpu" else gathered_positive_loss
+    noise = F.softplus(F.linear(h, table.index_select(0, batch.negatives)).float()).mean(dim=1)
+    return positive_loss(h, table, batch.contexts, batch.offsets) + NEGATIVES * (batch.offsets.diff() * noise).sum()
+
+
+class SkipGram(Learner):
+    """Losses are per window."""
+
+    vectors: Tensor
+    context: Tensor
+    gains_by_bf16 = True
+
+    def __init__(self, encoder: Encoder, vectors: Tensor, context: Tensor, optimization: Optimization) -> None:
+        super().__init__(encoder, optimization)
+        self.register_buffer("vectors", vectors, persistent=False)  # so they stay out of checkpoints
+        self.register_buffer("context", context, persistent=False)
+
+    def loss(self, batch: WindowBatch) -> Tensor:
+        return skipgram_loss(self.network(self.vectors, batch.patterns), self.context, batch) / len(batch)
+
+    def outputs(self, batch: WindowBatch) -> tuple[float, int]:
+        return float(self.loss(batch)), len(batch)
+
+    def figures(self, outputs: list[tuple[float, int]]) -> dict[str, float]:
+        losses, windows = zip(*outputs, strict=True)
+        return {"val_loss": float(np.average(losses, weights=windows))}
+
+    def make_optimizer(self) -> torch.optim.Optimizer:
+        # A step touches few of NoComp's rows. NCCL cannot reduce sparse gradients, so ranks stay dense.
+        if isinstance(self.network, NoComp) and self.trainer.world_size == 1:
+            self.network.sparse = True
+            optimizer = torch.optim.SparseAdam if self.optimization.algorithm == "adam" else torch.optim.SGD
+            return optimizer(self.parameter_groups(), self.optimization.lr)
+        return super().make_optimizer()

@@ -1,0 +1,1 @@
+"""What every LightningModule and LightningDataModule shares."""

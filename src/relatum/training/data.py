@@ -1,0 +1,94 @@
+"""Batches as a function of the seed and the step, which is what makes runs resumable and parallel."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from pytorch_lightning import LightningDataModule
+from torch.utils.data import DataLoader, Dataset
+
+
+class Examples(Protocol):
+    """Numbered items that know how to become a batch."""
+
+    def __len__(self) -> int: ...
+
+    def batch(self, items: np.ndarray, epoch: int, random: np.random.Generator) -> Any: ...
+
+
+@dataclass
+class Step:
+    batch: Any
+    share: float  # weighs this rank's mean loss, so that the mean over ranks is the whole batch's
+    seed: int  # for dropout
+
+
+class Steps(Dataset[Step]):
+    """One epoch. Every rank draws the same batches and takes its part of each, so ranks make equal
+    numbers of steps, each item is seen once, and the result is that of one process."""
+
+    def __init__(
+        self, examples: Examples, batch_size: int, seed: int, epoch: int | None, rank: int = 0, ranks: int = 1
+    ) -> None:
+        self.examples, self.seed, self.epoch = examples, seed, epoch or 0
+        self.rank, self.ranks = rank, ranks
+        order = np.arange(len(examples))
+        if epoch is not None:
+            np.random.default_rng([seed, epoch]).shuffle(order)
+        self.batches = np.array_split(order, steps_per_epoch(examples, batch_size))
+
+    def __len__(self) -> int:
+        return len(self.batches)
+
+    def __getitem__(self, step: int) -> Step:
+        whole = self.batches[step]
+        part = whole[self.rank :: self.ranks]
+        random = np.random.default_rng([self.seed, self.epoch, step, self.rank])
+        batch = self.examples.batch(part if len(part) else whole[:1], self.epoch, random)
+        return Step(batch, len(part) * self.ranks / len(whole), int(random.integers(1 << 62)))
+
+
+def steps_per_epoch(examples: Examples, batch_size: int) -> int:
+    return -(-len(examples) // batch_size)
+
+
+class ExampleData(LightningDataModule):
+    """Shuffled training batches, and the same validation batches on every rank and in every epoch."""
+
+    def __init__(self, train: Examples, validation: Examples, batch_size: int, seed: int = 0) -> None:
+        super().__init__()
+        self.train, self.validation = train, validation
+        self.batch_size, self.seed = batch_size, seed
+        self.validation_batch_size = 4 * batch_size
+        self.workers = 0
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return steps_per_epoch(self.train, self.batch_size)
+
+    def validation_steps(self) -> Steps:
+        return Steps(self.validation, self.validation_batch_size, seed=0, epoch=None)
+
+    def train_dataloader(self) -> DataLoader[Step]:
+        trainer = self.trainer
+        assert trainer is not None
+        epoch, done = divmod(trainer.global_step, self.steps_per_epoch)
+        steps = Steps(self.train, self.batch_size, self.seed, epoch, trainer.global_rank, trainer.world_size)
+        return DataLoader(steps, batch_size=None, sampler=_Remaining(done, len(steps)), num_workers=self.workers)
+
+    def val_dataloader(self) -> DataLoader[Step]:
+        return DataLoader(self.validation_steps(), batch_size=None)
+
+
+@dataclass
+class _Remaining:
+    """The steps left of an epoch. After a resume, Lightning counts those done towards the length."""
+
+    done: int
+    total: int
+
+    def __len__(self) -> int:
+        return self.total
+
+    def __iter__(self) -> Any:
+        return iter(range(self.done, self.total))

@@ -1,0 +1,150 @@
+"""The LightningModule that the others specialise: it optimises, validates and keeps the best epoch."""
+
+import logging
+import math
+import time
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import torch
+from annotated_types import Ge, Gt, Le
+from pytorch_lightning import LightningModule
+from torch import Tensor, nn
+
+from relatum.errors import RelatumError
+from relatum.training.data import ExampleData, Step
+
+log = logging.getLogger(__name__)
+OPTIMIZERS = {"adam": torch.optim.AdamW, "sgd": torch.optim.SGD}
+
+
+@dataclass(frozen=True)
+class Optimization:
+    lr: Annotated[float, Gt(0)]
+    algorithm: Literal["adam", "sgd"] = "adam"
+    batch_size: Annotated[int, Gt(0)] = 100
+    weight_decay: Annotated[float, Ge(0)] = 0.0
+    decay: bool = True  # the rate falls linearly to zero
+    warm_up: Annotated[float, Ge(0), Le(1)] = 0.0  # share of the steps
+    patience: Annotated[int, Gt(0)] | None = None  # epochs without a gain before stopping
+
+
+class Learner(LightningModule):
+    monitor = "val_loss"  # what picks the epoch: a loss is minimised, anything else maximised
+    gains_by_bf16 = False  # on a CPU, only wide products repay the casts
+
+    def __init__(self, network: nn.Module, optimization: Optimization) -> None:
+        super().__init__()
+        self.network, self.optimization = network, optimization
+        self.best: dict[str, Any] = {}
+        self._outputs: list[Any] = []
+        self._losses: list[Tensor] = []
+        self._examples, self._started = 0, 0.0
+
+    def loss(self, batch: Any) -> Tensor:
+        """The mean over the batch, whose `len` is its number of examples."""
+        raise NotImplementedError
+
+    def outputs(self, batch: Any) -> Any:
+        """What `figures` needs from a validation batch."""
+        raise NotImplementedError
+
+    def figures(self, outputs: list[Any]) -> dict[str, float]:
+        raise NotImplementedError
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        return [{"params": [p for p in self.parameters() if p.requires_grad]}]
+
+    def make_optimizer(self) -> torch.optim.Optimizer:
+        settings = self.optimization
+        optimizer = OPTIMIZERS[settings.algorithm]
+        return optimizer(self.parameter_groups(), settings.lr, weight_decay=settings.weight_decay, fused=True)
+
+    def configure_optimizers(self) -> Any:
+        settings, optimizer = self.optimization, self.make_optimizer()
+        total = (self.trainer.max_epochs or 1) * self.trainer.datamodule.steps_per_epoch  # type: ignore[attr-defined]
+
+        def factor(step: int) -> float:
+            rising = (step + 1) / max(1, settings.warm_up * total)
+            falling = (total - step) / max(1, (1 - settings.warm_up) * total) if settings.decay else 1
+            return max(0, min(1, rising, falling))
+
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, factor)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def on_train_batch_start(self, batch: Step, batch_idx: int) -> None:
+        self._started = self._started or time.perf_counter()
+        torch.default_generator.manual_seed(batch.seed)
+        if self.device.type == "cuda":
+            torch.cuda.manual_seed(batch.seed)
+
+    def training_step(self, step: Step, _: int) -> Tensor:
+        loss = self.loss(step.batch)
+        self._losses.append(loss.detach())
+        self._examples += len(step.batch) * self.trainer.world_size
+        if (self.global_step + 1) % self.trainer.log_every_n_steps == 0:  # type: ignore[attr-defined]
+            self._log_training()
+        return loss * step.share
+
+    def _log_training(self) -> None:
+        if not self._losses:
+            return
+        loss = float(self.trainer.strategy.reduce(torch.stack(self._losses).float().mean()))
+        self._check_finite(loss)
+        rate = self._examples / (time.perf_counter() - self._started)
+        self._record({"train_loss": loss, "examples_per_second": rate})
+        self._losses, self._examples, self._started = [], 0, 0.0
+
+    def _record(self, figures: dict[str, float]) -> None:
+        for logger in self.loggers:
+            logger.log_metrics(figures | {"epoch": self.current_epoch}, self.global_step)
+
+    def _check_finite(self, loss: float) -> None:
+        if not math.isfinite(loss):
+            raise RelatumError(
+                f"Training diverged by step {self.global_step}: the loss is {loss}. "
+                f"Try a lower lr than {self.optimization.lr}."
+            )
+
+    def on_validation_start(self) -> None:
+        self._log_training()
+
+    def validation_step(self, step: Step, _: int) -> None:
+        self._outputs.append(self.outputs(step.batch))
+
+    def on_validation_epoch_end(self) -> None:
+        figures, self._outputs = self.figures(self._outputs), []
+        self._check_finite(figures["val_loss"])
+        self._record(figures)
+        if self.trainer.is_global_zero:
+            log.info("Epoch %d: %s", self.current_epoch + 1, "  ".join(f"{k} {v:.4f}" for k, v in figures.items()))
+        score = figures[self.monitor] * (-1 if self.monitor == "val_loss" else 1)
+        score = self.trainer.strategy.broadcast(score)  # ranks must agree on when to stop
+        if not self.best or score > self.best["score"]:
+            weights = {name: value.detach().cpu().clone() for name, value in self.state_dict().items()}
+            self.best = {"score": score, "epoch": self.current_epoch, "weights": weights}
+        elif self.current_epoch - self.best["epoch"] >= (self.optimization.patience or math.inf):
+            self.trainer.should_stop = True
+
+    def on_train_end(self) -> None:
+        if self.best:
+            self.load_state_dict(self.best["weights"])
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["best"] = self.best
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.best = checkpoint["best"]
+
+    @torch.no_grad()
+    def validation_outputs(self, data: ExampleData) -> list[Any]:
+        """With the weights as they stand, in this process alone."""
+        self.eval()
+        steps = data.validation_steps()
+        batches = (self.transfer_batch_to_device(steps[i].batch, self.device, 0) for i in range(len(steps)))
+        return [self.outputs(batch) for batch in batches]
+
+    def validate(self, data: ExampleData) -> dict[str, float]:
+        figures = self.figures(self.validation_outputs(data))
+        self._check_finite(figures["val_loss"])
+        return figures

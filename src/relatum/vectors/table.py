@@ -1,0 +1,54 @@
+"""Word vectors on disk, the same in the cache and in a saved model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import safetensors.numpy
+import safetensors.torch
+from torch import Tensor
+
+from relatum.storage.model_folder import link
+
+WORDS, VECTORS, CONTEXT = "words.parquet", "vectors.safetensors", "context.safetensors"
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    """Vectors fitted to a corpus list its vocabulary first, in order, and have its context vectors."""
+
+    folder: Path
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(pq.ParquetFile(self.folder / WORDS).read()["word"].to_pylist())
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def vectors(self) -> Tensor:
+        return safetensors.torch.load_file(self.folder / VECTORS)["vectors"]
+
+    @cached_property
+    def context(self) -> Tensor:
+        return safetensors.torch.load_file(self.folder / CONTEXT)["vectors"]
+
+    @property
+    def dim(self) -> int:
+        return self.vectors.shape[1]
+
+    def link_into(self, folder: Path) -> None:
+        for name in (WORDS, VECTORS):
+            link(self.folder / name, folder / name)
+
+
+def write_vectors(folder: Path, words: list[str], vectors: np.ndarray, context: np.ndarray | None = None) -> None:
+    pq.write_table(pa.table({"word": pa.array(words, pa.string())}), folder / WORDS)
+    for name, array in ((VECTORS, vectors), (CONTEXT, context)):
+        if array is not None:
+            safetensors.numpy.save_file({"vectors": np.ascontiguousarray(array, np.float32)}, folder / name)
