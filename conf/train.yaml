@@ -14,6 +14,7 @@ dim: 300
 lr: null  # each model sets its own
 seed: 0
 encoder: null
+features: null  # for sentence models
 resume: null
 experiment: null
 

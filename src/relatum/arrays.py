@@ -16,6 +16,12 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
+def runs_at(offsets: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The items of the numbered runs, end to end, and how many each has."""
+    lengths = offsets[runs + 1] - offsets[runs]
+    return ranges(offsets[runs], lengths), lengths
+
+
 def owners(lengths: np.ndarray) -> np.ndarray:
     """For each item, the number of its run."""
     return np.repeat(np.arange(len(lengths)), lengths)

@@ -55,5 +55,5 @@ def settings(cls: type[T], group: str, values: Mapping[str, Any]) -> T:
     except ValidationError as error:
         first = error.errors()[0]
         key = str(first["loc"][1])
-        name = key if key in ("lr", "dim", "seed") else f"{group}.{key}"
+        name = key if key == "lr" or not group else f"{group}.{key}"
         raise RelatumError(f"{name}={first['input']}: {first['msg'].lower()}.") from error

@@ -3,6 +3,7 @@
 import importlib
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +35,7 @@ TASKS = {
 }
 
 
-def find_or_train(grains: tuple[str, ...], default_model: str, config: Config, overrides: list[str]) -> Path:
+def find_or_train(grains: tuple[str, ...], default_model: str, config: Config, overrides: Sequence[str] = ()) -> Path:
     """The newest suitable run; with none, the default model, trained now."""
     if found := newest_run(grains):
         log.info("Using the newest suitable run: %s (%s)", shown(found.folder), found.labels["model"])
@@ -64,7 +65,7 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         record |= {"sweep": sweep, "labels": trained.labels | labels, "model": str(saved.folder.absolute())}
         with tracking(config, folder, record, trained) as tracked:
             module = importlib.import_module(f"relatum.app.jobs.{task.module}")
-            result = module.evaluate(Job(config, folder, tracked), relatum.load(saved.folder))
+            result = module.evaluate(Job(config, folder, record["labels"], tracked), relatum.load(saved.folder))
             results.keep(result, folder)
     if not sweep:
         results.show(result, f"{saved.name} ({shown(saved.folder)}) on {labels['data']}")

@@ -17,6 +17,7 @@ from pytorch_lightning.utilities import rank_zero_only
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from relatum.app.config import Config, refuse_unknown, settings
+from relatum.app.jobs import Job
 from relatum.app.runs import HISTORY
 from relatum.errors import RelatumError
 from relatum.hardware import has_bf16
@@ -77,8 +78,9 @@ def _trainer(options: Config, gains_by_bf16: bool, **parts: Any) -> pl.Trainer:
     return pl.Trainer(**(defaults | parts | options | {"precision": precision}), reload_dataloaders_every_n_epochs=1)
 
 
-def fit(learner: Learner, data: ExampleData, config: Config, folder: Path, tracked: Any) -> dict[str, float]:
+def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
     """Train, leave the best epoch's weights in `learner`, and return their validation figures."""
+    config, folder, tracked = job.config, job.folder, job.tracked
     (folder / "checkpoints").mkdir(exist_ok=True)
     (folder / HISTORY).unlink(missing_ok=True)
     if any(parameter.requires_grad for parameter in learner.parameters()):

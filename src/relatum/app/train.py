@@ -13,7 +13,7 @@ from relatum.app.jobs import Job
 from relatum.app.runs import Run, recording, shown
 from relatum.app.tracking import tracking
 
-KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "optimizer", "trainer", "logger",
+KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "features", "optimizer", "trainer", "logger",
         "experiment", "resume")  # fmt: skip
 DEFAULT_DATA = {"pairs": "wordnet", "sentences": "semeval"}
 MAX_DIM = 4096
@@ -45,7 +45,7 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
 
             check_trainer(config)
             seed_everything(config["seed"], verbose=False)
-            result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(Job(config, folder, tracked))
+            result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(Job(config, folder, record["labels"], tracked))
             results.keep(result, folder)
     if not sweep:
         results.show(result, "Validation")

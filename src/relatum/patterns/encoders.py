@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from relatum.arrays import offsets_of, ranges
 from relatum.patterns.lexicon import Phrases
 from relatum.prefix_tree import PrefixTree
+from relatum.training.row_adam import RowTable
 
 
 @dataclass
@@ -71,11 +72,10 @@ class NoComp(Encoder):
 
     def __init__(self, dim: int, patterns: int = 0) -> None:
         super().__init__(dim)
-        self.table = nn.Parameter(torch.zeros(max(1, patterns), dim))
-        self.sparse = False
+        self.table = RowTable(max(1, patterns), dim)
 
     def compose(self, vectors: Tensor, batch: PatternBatch) -> Tensor:
-        return F.embedding(batch.rows.clamp(min=0), self.table, sparse=self.sparse) * (batch.rows >= 0)[:, None]
+        return self.table(batch.rows.clamp(min=0)) * (batch.rows >= 0)[:, None]
 
 
 class Recurrent(Encoder):

@@ -15,15 +15,10 @@ from relatum.patterns.encoders import ENCODERS, Encoder, NoComp, PatternBatch
 from relatum.patterns.lexicon import Lexicon
 from relatum.patterns.windows import FORMS, PATTERNS, Windows
 from relatum.storage.model_folder import SavedModel, link, saving
-from relatum.vectors.table import WordVectors
+from relatum.vectors.table import WordVectors, unit_length
 
 WEIGHTS = "encoder.safetensors"
 BATCH = 1024
-
-
-def unit_length(vectors: np.ndarray) -> np.ndarray:
-    """Zero rows stay zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
 
 
 def strings(phrases: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from numba import njit
 from torch import Tensor
 
 from relatum.patterns.data import WindowBatch
-from relatum.patterns.encoders import Encoder, NoComp
+from relatum.patterns.encoders import Encoder
 from relatum.training.learner import Learner, Optimization
 from relatum.vectors.word2vec import NEGATIVES
 
@@ -87,11 +87,3 @@ class SkipGram(Learner):
     def figures(self, outputs: list[tuple[float, int]]) -> dict[str, float]:
         losses, windows = zip(*outputs, strict=True)
         return {"val_loss": float(np.average(losses, weights=windows))}
-
-    def make_optimizer(self) -> torch.optim.Optimizer:
-        # A step touches few of NoComp's rows. NCCL cannot reduce sparse gradients, so ranks stay dense.
-        if isinstance(self.network, NoComp) and self.trainer.world_size == 1:
-            self.network.sparse = True
-            optimizer = torch.optim.SparseAdam if self.optimization.algorithm == "adam" else torch.optim.SGD
-            return optimizer(self.parameter_groups(), self.optimization.lr)
-        return super().make_optimizer()

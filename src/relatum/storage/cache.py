@@ -51,7 +51,12 @@ def _is_whole(folder: Path) -> bool:
 
 def lookup(stage: str, key: Mapping[str, Any]) -> Path | None:
     """The finished entry for `key`, unless it is absent or a file of it has been cut short."""
-    folder = _folder(stage, key)
+    return reopen(stage, _folder(stage, key).name)
+
+
+def reopen(stage: str, name: str) -> Path | None:
+    """The same, by the name of the entry's folder."""
+    folder = cache_root() / stage / name
     if not _is_whole(folder):
         return None
     if os.access(folder, os.W_OK):

@@ -57,12 +57,17 @@ class Table:
 
 def read_table(path: Path, roles: Roles, encoding: str = ENCODING) -> Table:
     """The table in `path`. A header places the `roles` by name; without one they come in order."""
+    return parse_table(path, read_table_lines(path, encoding), roles)
+
+
+def read_table_lines(path: Path, encoding: str = ENCODING) -> list[str]:
     if suffix(path) in (".xlsx", ".xls", ".ods"):
         raise RelatumError(f"{path} is a workbook. Save the sheet as CSV (UTF-8).")
-    return parse_table(path, list(read_lines(path, encoding)), roles)
+    return list(read_lines(path, encoding))
 
 
-def parse_table(path: Path, lines: list[str], roles: Roles) -> Table:
+def parse_table(path: Path, lines: list[str], roles: Roles, telltale: re.Pattern[str] | None = None) -> Table:
+    """`telltale` is found in the cells of the first role, wherever its column stands."""
     first = next((line for line in lines if line.strip()), "")
     rows = _json_rows(path, lines) if re.match(r'\s*\{\s*"', first) else _delimited_rows(path, lines, roles)
     rows = _without_empty_columns(rows)
@@ -83,7 +88,11 @@ def parse_table(path: Path, lines: list[str], roles: Roles) -> Table:
             raise error_at(path, row.line, f"{cause}; put a cell that holds the separator in quotes")
     width = max(width, len(body[0].cells))
     body = [Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in body]
-    return Table(path, header, body, _place(path, body, roles, columns or {}, header is not None))
+    columns = columns or {}
+    if telltale and (first_role := next(iter(roles))) not in columns:
+        found = [sum(bool(telltale.search(row.cells[i])) for row in body[:SAMPLE_LINES]) for i in range(width)]
+        columns |= {first_role: found.index(max(found))} if any(found) else {}
+    return Table(path, header, body, _place(path, body, roles, columns, header is not None))
 
 
 def _json_rows(path: Path, lines: list[str]) -> list[Row]:

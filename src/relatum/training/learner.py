@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import torch
@@ -13,9 +14,9 @@ from torch import Tensor, nn
 
 from relatum.errors import RelatumError
 from relatum.training.data import ExampleData, Step
+from relatum.training.row_adam import RowAdam, RowTable
 
 log = logging.getLogger(__name__)
-OPTIMIZERS = {"adam": torch.optim.AdamW, "sgd": torch.optim.SGD}
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,19 @@ class Learner(LightningModule):
         raise NotImplementedError
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        return [{"params": [p for p in self.parameters() if p.requires_grad]}]
-
-    def make_optimizer(self) -> torch.optim.Optimizer:
-        settings = self.optimization
-        optimizer = OPTIMIZERS[settings.algorithm]
-        return optimizer(self.parameter_groups(), settings.lr, weight_decay=settings.weight_decay, fused=True)
+        """A step uses few rows of a large table, so those are updated row by row."""
+        tables = [module for module in self.modules() if isinstance(module, RowTable)]
+        for table in tables:
+            table.sparse = self.trainer.world_size == 1  # NCCL cannot reduce sparse gradients
+        by_rows = {id(table.weight) for table in tables}
+        trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        groups = [{"params": [p for p in trained if (id(p) in by_rows) == rows], "rows": rows} for rows in (False, True)]
+        return [group for group in groups if group["params"]]
 
     def configure_optimizers(self) -> Any:
-        settings, optimizer = self.optimization, self.make_optimizer()
+        settings = self.optimization
+        make = partial(RowAdam, fused=True) if settings.algorithm == "adam" else torch.optim.SGD
+        optimizer = make(self.parameter_groups(), settings.lr, weight_decay=settings.weight_decay)
         total = (self.trainer.max_epochs or 1) * self.trainer.datamodule.steps_per_epoch  # type: ignore[attr-defined]
 
         def factor(step: int) -> float:

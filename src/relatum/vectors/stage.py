@@ -14,7 +14,7 @@ from relatum.corpus.vocabulary import Vocabulary, build_vocabulary
 from relatum.errors import RelatumError
 from relatum.storage.cache import cached
 from relatum.vectors.published import published_dim, published_vectors
-from relatum.vectors.table import WordVectors, write_vectors
+from relatum.vectors.table import WordVectors, resize, write_vectors
 from relatum.vectors.word2vec import fit_word2vec
 
 log = logging.getLogger(__name__)
@@ -52,13 +52,6 @@ class VectorSettings:
         return float(np.clip(1000 / corpus.tokens, 1e-5, 1e-3)) if self.subsample is None else self.subsample
 
 
-def word_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVectors:
-    """Vectors for a model that needs no context vectors."""
-    if settings.source == "published":
-        return published_vectors(settings.path, settings.pipeline)
-    return fitted_vectors(settings, corpus, dim)
-
-
 def fitted_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVectors:
     """Word vectors with context vectors. Published word vectors stay fixed while the rest is fitted."""
     vocabulary = build_vocabulary(corpus, settings.min_count)
@@ -94,15 +87,3 @@ def _warm_start(published: WordVectors, vocabulary: Vocabulary, dim: int) -> tup
     vectors = np.zeros((len(words), dim), np.float32)
     vectors[rows >= 0] = known * (TYPICAL_NORM / np.linalg.norm(known, axis=1).mean())
     return words, vectors
-
-
-def resize(vectors: np.ndarray, dim: int) -> np.ndarray:
-    """Fewer dimensions keep the principal ones; more rotate the space, which keeps every cosine."""
-    width = vectors.shape[1]
-    if dim < width:
-        _, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
-        return np.asarray(vectors @ axes[:, : -dim - 1 : -1].astype(np.float32))
-    if dim > width:
-        basis, _ = np.linalg.qr(np.random.default_rng(0).standard_normal((dim, width)))
-        return np.asarray(vectors @ basis.T.astype(np.float32))
-    return vectors

@@ -52,3 +52,20 @@ def write_vectors(folder: Path, words: list[str], vectors: np.ndarray, context: 
     for name, array in ((VECTORS, vectors), (CONTEXT, context)):
         if array is not None:
             safetensors.numpy.save_file({"vectors": np.ascontiguousarray(array, np.float32)}, folder / name)
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Zero rows stay zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def resize(vectors: np.ndarray, dim: int) -> np.ndarray:
+    """Fewer dimensions keep the principal ones; more rotate the space, which keeps every cosine."""
+    width = vectors.shape[1]
+    if dim < width:
+        _, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
+        return np.asarray(vectors @ axes[:, : -dim - 1 : -1].astype(np.float32))
+    if dim > width:
+        basis, _ = np.linalg.qr(np.random.default_rng(0).standard_normal((dim, width)))
+        return np.asarray(vectors @ basis.T.astype(np.float32))
+    return vectors

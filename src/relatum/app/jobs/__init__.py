@@ -12,6 +12,7 @@ from relatum.storage.writing import Record
 class Job:
     config: Config
     folder: Path
+    labels: dict[str, Any]  # what sets the run apart in a table; a job may add to it
     tracked: Any = None  # the W&B run
 
 

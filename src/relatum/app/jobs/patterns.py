@@ -76,7 +76,7 @@ def train(job: Job) -> Result:
         subsample=vector_settings.threshold(corpus), excluded=excluded, memorise=isinstance(encoder, NoComp),
     )  # fmt: skip
     vectors = fitted_vectors(vector_settings, corpus, dim)
-    figures = fit(SkipGram(encoder, vectors.vectors, vectors.context, optimizer), data, config, job.folder, job.tracked)
+    figures = fit(SkipGram(encoder, vectors.vectors, vectors.context, optimizer), data, job)
     save(job.folder / "model", model.name, encoder, vectors, windows, data.trained)
     return Result(figures, {"similarities": _examples(PatternModel(open_model(job.folder)))})
 

@@ -1,0 +1,4 @@
+# @package _global_
+defaults: [/grain/pairs, _self_]
+model:
+  name: lexnet

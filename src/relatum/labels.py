@@ -1,0 +1,131 @@
+"""Label sets and data splits, the same for term pairs and for sentences."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Generic, Literal, TypeVar
+
+import numpy as np
+from annotated_types import Ge
+
+from relatum.errors import RelatumError, error_at
+
+T = TypeVar("T")
+LABEL_NAMES = ("label", "relation", "class", "rel", "type", "gold", "relation type", "category", "relationship")
+SPLIT_NAMES = {"train": "train(ing)?", "validation": "val|valid|validation|dev", "test": "test(ing)?"}
+NO_RELATION = ("other", "no_relation", "norelation", "none", "na", "n/a", "random", "unrelated", "false", "no", "negative", "0")
+MAX_LABELS = 500
+SHARES = (0.7, 0.1, 0.2)
+
+
+@dataclass(frozen=True)
+class DataSettings:
+    name: str = "auto"
+    path: str | None = None  # a folder of splits or one file; it takes the place of `name`
+    split: Literal["random", "lexical"] = "random"
+    seed: Annotated[int, Ge(0)] = 0  # apart from the run's, so that seeds are compared on one split
+
+
+@dataclass(frozen=True)
+class Labelled(Generic[T]):
+    item: T
+    label: str
+    path: Path
+    line: int
+
+
+@dataclass(frozen=True)
+class Splits(Generic[T]):
+    labels: list[str]
+    train: list[Labelled[T]]
+    validation: list[Labelled[T]]
+    test: list[Labelled[T]]
+
+    def numbers(self, rows: Sequence[Labelled[T]]) -> np.ndarray:
+        number = {label: n for n, label in enumerate(self.labels)}
+        return np.array([number[row.label] for row in rows], np.int64)
+
+
+def label_key(label: str) -> str:
+    return "".join(label.split()).casefold()
+
+
+def means_no_relation(label: str) -> bool:
+    return label_key(label) in NO_RELATION
+
+
+def respell(rows: Sequence[Labelled[T]], labels: Sequence[str]) -> list[Labelled[T]]:
+    """Write each label as `labels` does: `Hyper` is `hyper`."""
+    known = {label_key(label): label for label in labels}
+    for row in rows:
+        if label_key(row.label) not in known:
+            cause = f"the label '{row.label}' is not in the training data, which has {', '.join(labels[:20])}"
+            raise error_at(row.path, row.line, cause)
+    return [replace(row, label=known[label_key(row.label)]) for row in rows]
+
+
+def make_splits(
+    train: Sequence[Labelled[T]],
+    validation: Sequence[Labelled[T]],
+    test: Sequence[Labelled[T]],
+    implied: Callable[[str], str] = str,
+) -> Splits[T]:
+    """Labels take their commonest spelling in `train`. Each also brings the label `implied(label)`."""
+    commonest: dict[str, str] = {}
+    for label, _ in Counter(row.label for row in train).most_common():
+        commonest.setdefault(label_key(label), label)
+    if len(commonest) < 2:
+        raise RelatumError(f"{train[0].path}: training needs two labels, and every row has '{train[0].label}'.")
+    if len(commonest) > MAX_LABELS:
+        raise RelatumError(f"{train[0].path} has {len(commonest):,} labels, and the limit is {MAX_LABELS}.")
+    commonest = {label_key(implied(label)): implied(label) for label in commonest.values()} | commonest
+    labels = [commonest[key] for key in sorted(commonest)]
+    if not validation:
+        raise RelatumError(f"{train[0].path} has too few rows to set some aside for validation.")
+    return Splits(labels, *(respell(rows, labels) for rows in (train, validation, test)))
+
+
+def check_first_label(rows: Sequence[Labelled[T]]) -> None:
+    """A header with unfamiliar names would otherwise be learnt as a class of its own."""
+    counts = Counter(label_key(row.label) for row in rows)
+    first = rows[0]
+    if counts.pop(label_key(first.label)) == 1 and len(counts) > 1 and min(counts.values()) > 2:
+        cause = f"no other row has the label '{first.label}'. If this is a header, name that column 'label'"
+        raise error_at(first.path, first.line, cause)
+
+
+def deal(
+    rows: Sequence[Labelled[T]], groups: Sequence[Hashable], shares: Sequence[float], seed: int
+) -> list[list[Labelled[T]]]:
+    """Split at random, label by label. Rows of one group stay together, and the first part sees every label."""
+    members = defaultdict(list)
+    for row, group in zip(rows, groups, strict=True):
+        members[group].append(row)
+    listed = list(members.values())
+    parts: list[list[Labelled[T]]] = [[] for _ in shares]
+    dealt: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(shares)))
+    for place in np.random.default_rng(seed).permutation(len(listed)):
+        group = listed[place]
+        is_new = any(label_key(row.label) not in dealt for row in group)
+        part = 0 if is_new else int(np.argmin(dealt[label_key(group[0].label)] / shares))
+        parts[part] += group
+        for row in group:
+            dealt[label_key(row.label)][part] += 1
+    return [sorted(part, key=lambda row: row.line) for part in parts]
+
+
+def split_files(folder: Path) -> Mapping[str, Path]:
+    """The train, validation and test files of a folder, told by their names."""
+    found = {}
+    for split, names in SPLIT_NAMES.items():
+        named = re.compile(rf"(?<![a-z])({names})(?![a-z])")
+        files = [p for p in sorted(folder.iterdir()) if p.is_file() and p.name[0] not in ".~" and named.search(p.name.lower())]
+        if len(files) > 1:
+            raise RelatumError(f"{folder} has several {split} files: {', '.join(p.name for p in files)}. Keep one.")
+        if files:
+            found[split] = files[0]
+    if len(set(found.values())) < len(found):
+        raise RelatumError(f"{folder} has a file that is named for two splits. Rename it.")
+    return found

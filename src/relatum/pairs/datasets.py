@@ -1,0 +1,86 @@
+"""Labelled term pairs: the benchmarks and users' own files."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from relatum import labels
+from relatum.errors import RelatumError, error_at
+from relatum.labels import LABEL_NAMES, SHARES, DataSettings, Labelled, Splits, deal, make_splits
+from relatum.pairs.terms import Pair, normalise
+from relatum.storage.benchmarks import SOURCES, benchmark_file
+from relatum.storage.tables import Table, read_table
+
+log = logging.getLogger(__name__)
+
+BENCHMARKS = ("khn", "bless", "root09", "evalution", "cogalex")
+UNSCORED = {"cogalex": ["RANDOM"]}  # the shared task weighs the other four classes
+TERM_COLUMNS = {
+    "x": ("x", "term1", "word1", "w1", "first", "term a", "word a", "source", "head", "subject", "hyponym", "concept"),
+    "y": ("y", "term2", "word2", "w2", "second", "term b", "word b", "target", "tail", "object", "hypernym", "relatum"),
+}
+POSITIVE_NAMES = ("true", "1", "yes", "positive", "pos")
+
+
+def pairs_of(table: Table) -> list[Pair]:
+    pairs = []
+    for row, x, y in zip(table.rows, table.column("x"), table.column("y"), strict=True):
+        try:
+            pairs.append((normalise(x), normalise(y)))
+        except RelatumError as error:
+            raise error_at(table.path, row.line, str(error)) from error
+    return pairs
+
+
+def read_pairs(path: Path) -> list[Labelled[Pair]]:
+    table = read_table(path, TERM_COLUMNS | {"label": LABEL_NAMES})
+    cells = zip(pairs_of(table), table.column("label"), table.rows, strict=True)
+    rows = [Labelled(pair, label, path, row.line) for pair, label, row in cells]
+    if table.header is None:
+        labels.check_first_label(rows)
+    return rows
+
+
+def load_pairs(settings: DataSettings) -> Splits[Pair]:
+    if settings.path is None:
+        if settings.name not in BENCHMARKS:
+            raise RelatumError(f"data={settings.name} holds no term pairs. Choose from wordnet, {', '.join(BENCHMARKS)}.")
+        names = {"train": "train.tsv", "validation": "val.tsv", "test": "test.tsv"}
+        published = SOURCES[settings.name]["files"]
+        files = {split: benchmark_file(settings.name, name) for split, name in names.items() if name in published}
+    elif (path := Path(settings.path).expanduser()).is_dir():
+        files = dict(labels.split_files(path))
+        if "train" not in files:
+            raise RelatumError(f"{path} has no training file, such as train.tsv.")
+    else:
+        return split_pairs(read_pairs(path), settings)
+    rows = {split: read_pairs(file) for split, file in files.items()}
+    if "validation" not in rows:
+        # CogALex-V's test pairs have new first terms, so its validation pairs should too.
+        groups = [row.item[0] if settings.name == "cogalex" else row.item for row in rows["train"]]
+        rows["train"], rows["validation"] = deal(rows["train"], groups, (0.85, 0.15), settings.seed)
+    return make_splits(rows["train"], rows["validation"], rows.get("test", []))
+
+
+def split_pairs(rows: list[Labelled[Pair]], settings: DataSettings) -> Splits[Pair]:
+    """Copies of a pair fall on one side. In a lexical split no term is on two sides."""
+    if settings.split == "random":
+        return make_splits(*deal(rows, [row.item for row in rows], SHARES, settings.seed))
+    terms = sorted({term for row in rows for term in row.item})
+    chances = np.sqrt(SHARES) / np.sqrt(SHARES).sum()  # a pair needs both of its terms on one side
+    side = dict(zip(terms, np.random.default_rng(settings.seed).choice(3, len(terms), p=chances), strict=True))
+    parts = [[row for row in rows if side[row.item[0]] == side[row.item[1]] == part] for part in range(3)]
+    if not all(parts):
+        raise RelatumError(f"{rows[0].path} has too few pairs for a lexical split: a part of it would be empty.")
+    log.warning("The lexical split leaves out %d of %d pairs: their terms fell on different sides.",
+                len(rows) - sum(map(len, parts)), len(rows))  # fmt: skip
+    return make_splits(*parts)
+
+
+def positive_label(names: list[str], counts: np.ndarray) -> str | None:
+    """Of two labels, the one that says a relation holds: by its name, or else the rarer."""
+    if len(names) != 2:
+        return None
+    keys = [labels.label_key(name) for name in names]
+    return names[max((0, 1), key=lambda i: (keys[i] in POSITIVE_NAMES, not labels.means_no_relation(names[i]), -counts[i]))]

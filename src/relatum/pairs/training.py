@@ -1,0 +1,102 @@
+"""Setting up a pair model for training: its symbols, starting weights, DataModule and LightningModule."""
+
+import warnings
+from collections import Counter
+from collections.abc import Collection
+from functools import partial
+
+import numpy as np
+import torch
+
+from relatum.arrays import runs_at
+from relatum.labels import Splits
+from relatum.pairs.bags import Bags
+from relatum.pairs.inputs import PairInputs, Symbols, term_vectors
+from relatum.pairs.network import NODE_WIDTHS, Architecture, PairNetwork
+from relatum.training import scores
+from relatum.training.classifier import Classifier, LabelledExamples
+from relatum.training.data import ExampleData
+from relatum.training.learner import Optimization
+from relatum.vectors.table import WordVectors, resize, unit_length
+
+Pair = tuple[str, str]
+MIN_LEMMA_PAIRS = 2  # rarer lemmas are read as unknown, which is how that row gets trained
+SVM_COSTS = (0.1, 1.0, 10.0)
+
+
+class PairData(ExampleData):
+    """Term pairs with their bags of paths. `bags` has one for each of `pairs`."""
+
+    def __init__(
+        self, splits: Splits[Pair], pairs: list[Pair], bags: Bags, vectors: WordVectors, batch_size: int, seed: int = 0
+    ) -> None:
+        number = {pair: n for n, pair in enumerate(pairs)}
+        trained = np.array([number[row.item] for row in splits.train])
+        terms = list(dict.fromkeys(term for row in splits.train for term in row.item))
+        self.symbols = Symbols(terms, _components(bags, trained))
+        node_rows = self.symbols.node_rows(bags)
+
+        def examples(rows: list) -> LabelledExamples:
+            items = [row.item for row in rows]
+            inputs = PairInputs(items, bags, np.array([number[p] for p in items]), node_rows, self.symbols, vectors)
+            return LabelledExamples(inputs, splits.numbers(rows))
+
+        self.train_examples, self.validation_examples = examples(splits.train), examples(splits.validation)
+        super().__init__(self.train_examples, self.validation_examples, batch_size, seed)
+
+
+def _components(bags: Bags, pairs: np.ndarray) -> list[list[str]]:
+    used = bags.paths[bags.path[runs_at(bags.offsets, pairs)[0]]]
+    uses = np.bincount(used[used >= 0], minlength=len(bags.nodes)).tolist()
+    counts: list[Counter[str]] = [Counter() for _ in NODE_WIDTHS]
+    for node, n in zip(bags.nodes, uses, strict=True):
+        for counter, value in zip(counts, node, strict=True):
+            counter[value] += n
+    return [sorted(v for v, n in counter.items() if n >= (MIN_LEMMA_PAIRS if i == 0 else 1)) for i, counter in enumerate(counts)]
+
+
+@torch.no_grad()
+def new_network(
+    architecture: Architecture, labels: int, symbols: Symbols, vectors: WordVectors, dropout: float
+) -> PairNetwork:
+    """Terms and path lemmas start from their word vectors, and from noise where they have none."""
+    network = PairNetwork(architecture, labels, len(symbols.terms), vectors.dim, symbols.sizes, dropout)
+    if architecture.words:
+        known = torch.from_numpy(term_vectors(vectors, symbols.terms))
+        noise = 0.1 * torch.randn_like(known) / vectors.dim**0.5
+        network.terms.weight.copy_(torch.where(known.any(dim=1, keepdim=True), known, noise))
+    if architecture.paths and symbols.components[0]:
+        known = torch.from_numpy(unit_length(resize(term_vectors(vectors, symbols.components[0]), NODE_WIDTHS[0])))
+        table = network.paths.components[0].weight.mul_(0.5)
+        has_vector = known.any(dim=1) & torch.tensor([lemma not in "XY" for lemma in symbols.components[0]])
+        table[1:][has_vector] = known[has_vector] * 0.5 * NODE_WIDTHS[0] ** 0.5
+    return network
+
+
+def _weighted_f1(labels: list[str], unscored: Collection[str], predicted: np.ndarray, gold: np.ndarray) -> float:
+    return scores.weighted(scores.per_label(predicted, gold, labels), unscored)["weighted_f1"]
+
+
+def pair_classifier(
+    network: torch.nn.Module, optimization: Optimization, labels: list[str], unscored: Collection[str]
+) -> Classifier:
+    return Classifier(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
+
+
+@torch.no_grad()
+def fit_linear_svm(classifier: Classifier, network: PairNetwork, data: PairData) -> None:
+    """`ds`: put a linear SVM's weights in the network, with the cost that validates best."""
+    from sklearn.svm import LinearSVC
+
+    def features(examples: LabelledExamples) -> np.ndarray:
+        return network.features(network.word_vectors(examples.inputs.batch(np.arange(len(examples)))), None).numpy()
+
+    train, validation = data.train_examples, data.validation_examples
+    seen, unseen = features(train), features(validation)
+    with warnings.catch_warnings(action="ignore"):  # of iteration limits
+        fitted = [LinearSVC(C=cost, dual=True, tol=1e-2, random_state=0).fit(seen, train.labels) for cost in SVM_COSTS]
+    best = max(fitted, key=lambda svm: classifier.score(svm.predict(unseen), validation.labels))
+    sides = np.array([[-0.5], [0.5]]) if len(best.coef_) == 1 else 1  # two classes share one hyperplane
+    state = {"weight": sides * best.coef_, "bias": (sides * best.intercept_[:, None])[:, 0]}
+    network.classifier[0].load_state_dict({name: torch.from_numpy(array) for name, array in state.items()})
+    network.requires_grad_(False)

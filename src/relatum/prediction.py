@@ -1,0 +1,49 @@
+"""What a classifier answers, and the calibration of its probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Evidence:
+    path: str  # such as X/NOUN/nsubj/>_be/AUX/ROOT/^_Y/NOUN/attr/<
+    gloss: str  # the path's words in the order of the sentence: "X be Y"
+    sentence: str
+    count: int = 1  # how often the path joins the two terms
+
+
+@dataclass(frozen=True)
+class Prediction:
+    label: str
+    probabilities: dict[str, float]
+    evidence: list[Evidence] = field(default_factory=list)
+    note: str = ""  # what the model had to do without, if anything
+
+
+def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
+    weights = np.exp((scores - scores.max(axis=1, keepdims=True)).astype(np.float64) / temperature)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def fit_temperature(scores: np.ndarray, gold: np.ndarray) -> float:
+    """The divisor of the scores under which held-out labels are likeliest (Guo et al. 2017).
+
+    The targets are softened by one imagined error, or a set with no errors would ask for certainty.
+    """
+    from scipy.optimize import minimize_scalar
+
+    doubt = 1 / (len(gold) + 2)
+
+    def loss(log_temperature: float) -> float:
+        logs = np.log(probabilities(scores, np.exp(log_temperature)) + 1e-300)
+        return float(-(1 - doubt) * logs[np.arange(len(gold)), gold].mean() - doubt * logs.mean())
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
+
+
+def labelled(scores: np.ndarray, temperature: float, labels: Sequence[str]) -> list[tuple[str, dict[str, float]]]:
+    """Each row's best label, and the probability of every label."""
+    rows = zip(scores.argmax(axis=1).tolist(), probabilities(scores, temperature).tolist(), strict=True)
+    return [(labels[best], dict(zip(labels, row, strict=True))) for best, row in rows]

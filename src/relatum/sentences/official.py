@@ -1,0 +1,56 @@
+"""The official score of SemEval-2010 Task 8, for any label set, and the directions in labels."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from relatum.labels import means_no_relation
+
+_DIRECTION = re.compile(r"\s*\(\s*e([12])\s*,\s*e([12])\s*\)$", re.IGNORECASE)
+
+
+def relation_of(label: str) -> str:
+    return _DIRECTION.sub("", label)
+
+
+def mirror(label: str) -> str:
+    """The label with e1 and e2 exchanged."""
+    return _DIRECTION.sub(r"(e\2,e\1)", label)
+
+
+def are_directed(labels: Sequence[str]) -> bool:
+    return all(means_no_relation(label) or _DIRECTION.search(label) for label in labels)
+
+
+def per_relation(predicted: Sequence[str | None], gold: Sequence[str]) -> list[dict[str, Any]]:
+    """In percent. A hit needs the right direction, while precision and recall divide by the counts in
+    either direction. `None` is a sentence left unanswered."""
+    hits: Counter[str] = Counter()
+    answers: Counter[str] = Counter()
+    support: Counter[str] = Counter()
+    for (given, label), count in Counter(zip(predicted, gold, strict=True)).items():
+        support[relation_of(label)] += count
+        if given is not None:
+            answers[relation_of(given)] += count
+            hits[relation_of(given)] += count * (given == label)
+    return [
+        {
+            "relation": name,
+            "precision": 100 * hits[name] / max(1, answers[name]),
+            "recall": 100 * hits[name] / support[name],
+            "f1": 200 * hits[name] / (answers[name] + support[name]),
+            "support": support[name],
+        }
+        for name in sorted(support)
+    ]
+
+
+def macro_f1(predicted: Sequence[str | None], gold: Sequence[str]) -> float:
+    """The mean F1 of the relations, with Other left out."""
+    scores = [row["f1"] for row in per_relation(predicted, gold) if not means_no_relation(row["relation"])]
+    return sum(scores) / max(1, len(scores))
+
+
+def macro_f1_of_numbers(labels: Sequence[str], predicted: Any, gold: Any) -> float:
+    return macro_f1([labels[n] for n in predicted.tolist()], [labels[n] for n in gold.tolist()])

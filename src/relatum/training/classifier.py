@@ -1,0 +1,67 @@
+"""The LightningModule for networks that give a score per label."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from relatum.prediction import fit_temperature
+from relatum.training.data import ExampleData
+from relatum.training.learner import Learner, Optimization
+
+
+@dataclass
+class LabelledBatch:
+    inputs: Any
+    labels: Tensor
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+@dataclass
+class LabelledExamples:
+    inputs: Any  # has `batch(items)`
+    labels: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def batch(self, items: np.ndarray, epoch: int, random: np.random.Generator) -> LabelledBatch:
+        return LabelledBatch(self.inputs.batch(items), torch.from_numpy(self.labels[items]))
+
+
+class Classifier(Learner):
+    """`score` takes predicted and gold label numbers, and picks the epoch under the name `monitor`."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        optimization: Optimization,
+        monitor: str,
+        score: Callable[[np.ndarray, np.ndarray], float],
+    ) -> None:
+        super().__init__(network, optimization)
+        self.monitor, self.score = monitor, score
+
+    def criterion(self, scores: Tensor, labels: Tensor) -> Tensor:
+        return F.cross_entropy(scores, labels)
+
+    def loss(self, batch: LabelledBatch) -> Tensor:
+        return self.criterion(self.network(batch.inputs).float(), batch.labels)
+
+    def outputs(self, batch: LabelledBatch) -> tuple[Tensor, Tensor]:
+        return self.network(batch.inputs).float().cpu(), batch.labels.cpu()
+
+    def figures(self, outputs: list[tuple[Tensor, Tensor]]) -> dict[str, float]:
+        scores, labels = (torch.cat(parts) for parts in zip(*outputs, strict=True))
+        score = self.score(scores.argmax(dim=1).numpy(), labels.numpy())
+        return {"val_loss": float(self.criterion(scores, labels)), self.monitor: score}
+
+    def temperature(self, data: ExampleData) -> float:
+        scores, labels = (torch.cat(parts).numpy() for parts in zip(*self.validation_outputs(data), strict=True))
+        return fit_temperature(scores, labels)
