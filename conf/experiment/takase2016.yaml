@@ -12,15 +12,27 @@ optimizer:
   algorithm: sgd
   decay: true
   weight_decay: 0.0
-  batch_size: 16  # guessed: the paper steps once per occurrence
+  batch_size: 32  # the paper steps once per occurrence; here a step sums over the windows of 32 groups
 trainer:
-  max_epochs: 3  # guessed
+  max_epochs: 1  # guessed
 
 experiment:
   name: takase2016
   task: similarity
-  published:  # Table 1: Spearman's ρ at dim=500, on 2B words of ukWaC
+  published:  # at dim=500, on 2B words of ukWaC
+    # Table 1: Spearman's ρ
     relpatsim: {nocomp: 0.215, add: 0.340, lstm: 0.336, gru: 0.356, rnn: 0.362, gac: 0.370}
+    # Table 3: the official macro-F1, by model, features and encoder
+    semeval:
+      svm_basic: 77.3
+      svm_embeddings_nocomp: 79.9
+      svm_embeddings_lstm: 81.1
+      svm_embeddings_add: 81.1
+      svm_embeddings_gru: 81.4
+      svm_embeddings_rnn: 81.7
+      svm_embeddings_gac: 82.0
+      svm_full_gac: 83.7
+      ranking_full_gac: 84.2
 
 hydra:
   sweeper:

@@ -1,5 +1,5 @@
 # @package _global_
-lr: 0.001
+lr: 0.003
 model:
   grain: patterns
   min_pairs: null  # distinct argument pairs that a pattern needs; null scales with the corpus
@@ -7,4 +7,4 @@ model:
 optimizer:
   batch_size: 256
 trainer:
-  max_epochs: 5
+  max_epochs: null  # as many as make about 500 steps; similarities get no better after that

@@ -1,7 +1,6 @@
 # Arguments of Lightning's Trainer; add others with +trainer.NAME=VALUE.
 accelerator: cpu
 devices: 1
-num_nodes: 1
 strategy: auto
 precision: auto  # bf16-mixed where the processor has it and the model gains by it
 max_epochs: 5  # each model sets its own

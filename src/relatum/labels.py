@@ -13,9 +13,32 @@ from annotated_types import Ge
 from relatum.errors import RelatumError, error_at
 
 T = TypeVar("T")
-LABEL_NAMES = ("label", "relation", "class", "rel", "type", "gold", "relation type", "category", "relationship")
+LABEL_NAMES = (
+    "label",
+    "relation",
+    "class",
+    "rel",
+    "type",
+    "gold",
+    "relation type",
+    "category",
+    "relationship",
+)
 SPLIT_NAMES = {"train": "train(ing)?", "validation": "val|valid|validation|dev", "test": "test(ing)?"}
-NO_RELATION = ("other", "no_relation", "norelation", "none", "na", "n/a", "random", "unrelated", "false", "no", "negative", "0")
+NO_RELATION = (
+    "other",
+    "no_relation",
+    "norelation",
+    "none",
+    "na",
+    "n/a",
+    "random",
+    "unrelated",
+    "false",
+    "no",
+    "negative",
+    "0",
+)
 MAX_LABELS = 500
 SHARES = (0.7, 0.1, 0.2)
 
@@ -77,7 +100,9 @@ def make_splits(
     for label, _ in Counter(row.label for row in train).most_common():
         commonest.setdefault(label_key(label), label)
     if len(commonest) < 2:
-        raise RelatumError(f"{train[0].path}: training needs two labels, and every row has '{train[0].label}'.")
+        raise RelatumError(
+            f"{train[0].path}: training needs two labels, and every row has '{train[0].label}'."
+        )
     if len(commonest) > MAX_LABELS:
         raise RelatumError(f"{train[0].path} has {len(commonest):,} labels, and the limit is {MAX_LABELS}.")
     commonest = {label_key(implied(label)): implied(label) for label in commonest.values()} | commonest
@@ -121,9 +146,15 @@ def split_files(folder: Path) -> Mapping[str, Path]:
     found = {}
     for split, names in SPLIT_NAMES.items():
         named = re.compile(rf"(?<![a-z])({names})(?![a-z])")
-        files = [p for p in sorted(folder.iterdir()) if p.is_file() and p.name[0] not in ".~" and named.search(p.name.lower())]
+        files = [
+            p
+            for p in sorted(folder.iterdir())
+            if p.is_file() and p.name[0] not in ".~" and named.search(p.name.lower())
+        ]
         if len(files) > 1:
-            raise RelatumError(f"{folder} has several {split} files: {', '.join(p.name for p in files)}. Keep one.")
+            raise RelatumError(
+                f"{folder} has several {split} files: {', '.join(p.name for p in files)}. Keep one."
+            )
         if files:
             found[split] = files[0]
     if len(set(found.values())) < len(found):

@@ -22,9 +22,13 @@ def load_pretrained(name: str, head: str = "AutoModel", **options: Any) -> tuple
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         loader = getattr(transformers, head)
-        return tokenizer, loader.from_pretrained(name, use_safetensors=True, trust_remote_code=False, **options)
+        return tokenizer, loader.from_pretrained(
+            name, use_safetensors=True, trust_remote_code=False, **options
+        )
     except (OSError, ValueError) as error:
-        raise RelatumError(f"Cannot load the pretrained model '{name}': {str(error).splitlines()[0]}") from error
+        raise RelatumError(
+            f"Cannot load the pretrained model '{name}': {str(error).splitlines()[0]}"
+        ) from error
 
 
 def inference_dtype() -> torch.dtype:

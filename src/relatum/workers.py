@@ -23,6 +23,7 @@ def run_all(
     what: str,
     workers: int | None = None,
     threads: bool = False,
+    total: int | None = None,
 ) -> Iterator[T]:
     """`function(*job)` for each job, in order. `threads` suits functions that release the GIL."""
     remaining = iter(jobs)
@@ -30,4 +31,6 @@ def run_all(
     count = 1 if len(first) <= FEW_JOBS else workers or joblib.cpu_count()
     backend = {"backend": "threading"} if threads else {"idle_worker_timeout": IDLE_SECONDS}
     parallel = joblib.Parallel(count, return_as="generator", batch_size=1, **backend)
-    return track(parallel(joblib.delayed(function)(*job) for job in chain(first, remaining)), what, "shards")
+    return track(
+        parallel(joblib.delayed(function)(*job) for job in chain(first, remaining)), what, "parts", total
+    )

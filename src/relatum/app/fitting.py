@@ -1,58 +1,52 @@
 """Running a LightningModule under the configured Trainer."""
 
-import csv
 import inspect
 import logging
+import os
+import shutil
 import sys
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 import pytorch_lightning as pl
+import torch
 from annotated_types import Ge, Gt
-from pytorch_lightning.callbacks import ModelCheckpoint, TQDMProgressBar
-from pytorch_lightning.loggers import Logger, WandbLogger
-from pytorch_lightning.utilities import rank_zero_only
+from pytorch_lightning.callbacks import TQDMProgressBar
+from pytorch_lightning.loggers import WandbLogger
+from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from relatum.app.config import Config, refuse_unknown, settings
+from relatum.app.history import History
 from relatum.app.jobs import Job
 from relatum.app.runs import HISTORY
 from relatum.errors import RelatumError
 from relatum.hardware import has_bf16
+from relatum.training.checkpoints import LAST, Checkpoints
 from relatum.training.data import ExampleData
 from relatum.training.learner import Learner, Optimization
 
 for _name in ("pytorch_lightning", "lightning_fabric"):
     logging.getLogger(_name).setLevel(logging.WARNING)
-warnings.filterwarnings("ignore", ".*(does not have many workers|smaller than the logging interval|LeafSpec)")
+# Advice that does not hold here: loaders resume by themselves, and batches are cheap to make.
+for _advice in (
+    "does not have many workers",
+    "smaller than the logging interval",
+    "LeafSpec",
+    "resuming from a checkpoint",
+):
+    warnings.filterwarnings("ignore", f".*{_advice}")
+
+GPU_LOADER_WORKERS = 4
+AUTO_STEPS, MAX_AUTO_EPOCHS = 500, 12
 
 
 @dataclass(frozen=True)
 class _Length:
-    max_epochs: Annotated[int, Gt(0)]
+    max_epochs: Annotated[int, Gt(0)] | None
     max_steps: Annotated[int, Ge(-1)]
     log_every_n_steps: Annotated[int, Gt(0)]
-
-
-class History(Logger):
-    """A line per figure in history.csv. Lightning's CSVLogger would erase a resumed run's past."""
-
-    name, version = "history", ""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    def log_hyperparams(self, *args: Any, **kwargs: Any) -> None:
-        """They are in run.json."""
-
-    @rank_zero_only
-    def log_metrics(self, metrics: dict[str, float], step: int | None = None) -> None:
-        with self.path.open("a", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerows([] if file.tell() else [("step", "epoch", "figure", "value")])
-            writer.writerows((step, metrics["epoch"], name, value) for name, value in metrics.items() if name != "epoch")
 
 
 def optimization(config: Config) -> Optimization:
@@ -71,26 +65,67 @@ def check_trainer(config: Config) -> None:
 
 
 def _trainer(options: Config, gains_by_bf16: bool, **parts: Any) -> pl.Trainer:
-    precision = options["precision"]
-    if precision == "auto":
-        precision = "bf16-mixed" if gains_by_bf16 and options["accelerator"] == "cpu" and has_bf16() else "32-true"
-    defaults = {"num_sanity_val_steps": 0, "enable_model_summary": False, "use_distributed_sampler": False}
-    return pl.Trainer(**(defaults | parts | options | {"precision": precision}), reload_dataloaders_every_n_epochs=1)
+    options = dict(options)
+    if options["precision"] == "auto":
+        is_native = (
+            has_bf16()
+            if options["accelerator"] == "cpu"
+            else torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+        )
+        options["precision"] = "bf16-mixed" if gains_by_bf16 and is_native else "32-true"
+    if options["strategy"] == "ddp" or (options["strategy"] == "auto" and options["devices"] != 1):
+        # Lightning's own launcher would repeat the command line, -m included, on every rank. Spawned
+        # ranks get the prepared data instead. The buffers are frozen vectors, the same everywhere.
+        options["strategy"] = DDPStrategy(
+            start_method="spawn", find_unused_parameters=True, broadcast_buffers=False
+        )
+    fixed = {
+        "reload_dataloaders_every_n_epochs": 1,
+        "use_distributed_sampler": False,
+        "enable_checkpointing": False,
+    }
+    return pl.Trainer(
+        **({"num_sanity_val_steps": 0, "enable_model_summary": False} | parts | options | fixed)
+    )
 
 
 def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
-    """Train, leave the best epoch's weights in `learner`, and return their validation figures."""
-    config, folder, tracked = job.config, job.folder, job.tracked
-    (folder / "checkpoints").mkdir(exist_ok=True)
-    (folder / HISTORY).unlink(missing_ok=True)
+    """Train, leave the best epoch's weights in `learner`, and return their validation figures.
+
+    With `trainer.max_epochs=null`, there are as many epochs as come nearest to `AUTO_STEPS`.
+    """
+    folder, history = job.folder / "checkpoints", job.folder / HISTORY
+    folder.mkdir(exist_ok=True)
+    for path in (folder / LAST, history):
+        earlier = job.resumed and job.resumed / path.relative_to(job.folder)
+        if not (earlier and earlier.exists()):
+            path.unlink(missing_ok=True)
+        elif not (path.exists() and path.samefile(earlier)):
+            shutil.copyfile(earlier, path)
     if any(parameter.requires_grad for parameter in learner.parameters()):
-        loggers = [History(folder / HISTORY), *([WandbLogger(experiment=tracked)] if tracked else [])]
-        callbacks: list[pl.Callback] = [ModelCheckpoint(folder / "checkpoints", "last", enable_version_counter=False)]
-        if sys.stderr.isatty():
-            callbacks.append(TQDMProgressBar(refresh_rate=10))
+        checkpoints, has_bar = Checkpoints(folder), sys.stderr.isatty()
+        epochs = job.config["trainer"]["max_epochs"] or min(
+            MAX_AUTO_EPOCHS, max(1, round(AUTO_STEPS / data.steps_per_epoch))
+        )
         trainer = _trainer(
-            config["trainer"], learner.gains_by_bf16, logger=loggers, callbacks=callbacks,
-            enable_progress_bar=sys.stderr.isatty(), default_root_dir=folder,
-        )  # fmt: skip
-        trainer.fit(learner, datamodule=data)
+            job.config["trainer"] | {"max_epochs": epochs},
+            learner.gains_by_bf16,
+            logger=[History(history), *([WandbLogger(experiment=job.tracked)] if job.tracked else [])],
+            callbacks=[checkpoints, *([TQDMProgressBar(refresh_rate=10)] if has_bar else [])],
+            enable_progress_bar=has_bar,
+            default_root_dir=job.folder,
+        )
+        if trainer.strategy.root_device.type != "cpu":
+            data.workers = min(GPU_LOADER_WORKERS, (os.cpu_count() or 1) // trainer.num_devices)
+        resumed = checkpoints.path if checkpoints.path.exists() else None
+        with checkpoints.listening():
+            try:
+                trainer.fit(learner, datamodule=data, ckpt_path=resumed, weights_only=True)
+            except torch.multiprocessing.ProcessRaisedException as error:
+                _, found, cause = str(error).rpartition("RelatumError: ")
+                raise RelatumError(cause.strip()) if found else error from None
+        if checkpoints.path.exists() and (
+            best := torch.load(checkpoints.path, "cpu", weights_only=True)["best"]
+        ):
+            learner.load_state_dict(best["weights"])
     return learner.validate(data)

@@ -3,6 +3,7 @@
 import importlib
 import logging
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
@@ -12,7 +13,17 @@ from relatum.errors import RelatumError
 
 log = logging.getLogger(__name__)
 MULTIRUN = ("-m", "--multirun")
-PATH_KEYS = ("corpus.path", "data.path", "vectors.path", "run", "against", "encoder", "resume")
+PATH_KEYS = (
+    "corpus.path",
+    "data.path",
+    "vectors.path",
+    "run",
+    "against",
+    "encoder",
+    "resume",
+    "hydra.run.dir",
+    "hydra.sweep.dir",
+)
 
 
 def train() -> None:
@@ -29,10 +40,11 @@ def main(program: str) -> None:
 
     from relatum.app import sweeps
 
-    # Hydra's parser wants the overrides in one stretch, so -m goes first wherever it was typed.
-    sys.argv[1:] = sorted(map(_quote_path, sys.argv[1:]), key=lambda argument: argument not in MULTIRUN)
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here, where they are cut to one line
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
+    sweeps.Summary.folder = None
     try:
+        sys.argv[1:] = _arguments(sys.argv[1:])
         hydra.main(str(CONFIG_FOLDER), program, version_base="1.3")(_job)()
         if sweeps.Summary.folder:
             sweeps.finish(sweeps.Summary.folder, sweeps.Summary.began)
@@ -41,12 +53,28 @@ def main(program: str) -> None:
     except (RelatumError, OSError) as error:
         _stop(str(error))
     except KeyboardInterrupt:
-        _stop("Interrupted.", 130)
+        _stop(
+            "Interrupted. Run it again with resume=RUN to carry on."
+            if program == "train"
+            else "Interrupted.",
+            130,
+        )
 
 
 def _stop(cause: str, status: int = 1) -> NoReturn:
     print(f"Error: {cause}", file=sys.stderr)
     sys.exit(status)
+
+
+def _arguments(given: list[str]) -> list[str]:
+    from relatum.app.resuming import earlier_arguments
+
+    resumed = next((a.removeprefix("resume=").strip("'\"") for a in given if a.startswith("resume=")), "null")
+    earlier = [] if resumed == "null" else earlier_arguments(Path(resumed).expanduser(), given)
+    arguments = [*earlier, *given]
+    # Hydra's parser wants the overrides in one stretch, so -m goes first wherever it was typed.
+    flags = ["-m"] if set(arguments) & set(MULTIRUN) else []
+    return flags + [_quote_path(argument) for argument in arguments if argument not in MULTIRUN]
 
 
 def _quote_path(argument: str) -> str:
@@ -61,7 +89,9 @@ def _quote_path(argument: str) -> str:
 
 
 def _hydra_cause(error: Exception) -> str:
-    lines = [line.strip() for line in str(error).partition("Config search path")[0].splitlines() if line.strip()]
+    lines = [
+        line.strip() for line in str(error).partition("Config search path")[0].splitlines() if line.strip()
+    ]
     if lines[0].startswith("Could not override '") and "To append" in str(error):
         return f"Unknown key '{lines[0].split(chr(39))[1]}'. --help lists the keys."
     if len(lines) > 1 and lines[1].startswith("Available options"):

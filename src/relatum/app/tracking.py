@@ -1,5 +1,6 @@
 """Weights & Biases: one run per job, grouped by sweep, and offline unless the user is logged in."""
 
+import io
 import logging
 import netrc
 import os
@@ -12,8 +13,8 @@ from urllib.parse import urlsplit
 
 from relatum.app.config import Config, settings
 from relatum.app.display import flatten
-from relatum.app.runs import Run, shown
-from relatum.storage.writing import as_text, column_names
+from relatum.app.runs import RECORD, Run, shown
+from relatum.storage.writing import as_text, column_names, write_json
 
 log = logging.getLogger(__name__)
 SENTENCE_COLUMNS = ("sentence", "evidence")
@@ -47,7 +48,9 @@ def _mode(chosen: str) -> str:
 
 
 @contextmanager
-def tracking(config: Config, folder: Path, record: dict[str, Any], trained: Run | None = None) -> Iterator[Any]:
+def tracking(
+    config: Config, folder: Path, record: dict[str, Any], trained: Run | None = None
+) -> Iterator[Any]:
     """The job's W&B run, or None. It is finished here, or the sweep's next job would reuse it.
 
     An evaluation joins the group of the run that it `trained`, and names that run in its config.
@@ -61,20 +64,24 @@ def tracking(config: Config, folder: Path, record: dict[str, Any], trained: Run 
 
     parent = trained.record.get("wandb", {}) if trained else {}
     group = parent.get("group") or record["sweep"] or folder.name
-    labels = record["labels"]
+    labels, resumed = record["labels"], record.get("wandb", {}).get("id")
+    tie = {"training_run": parent.get("id")} | {key: labels.get(key) for key in ("dim", "lr")}
     run = wandb.init(
         project=options.project,
         entity=options.entity,
         dir=folder,
+        id=resumed,
+        resume="allow" if resumed else None,
         mode=_mode(options.mode),  # type: ignore[arg-type]
         group=group,
         job_type=record["program"],
         name="-".join(str(labels[key]) for key in ("task", "model", "data", "dim") if labels.get(key)),
-        config=config | {"labels": labels} | ({"training_run": parent.get("id")} if trained else {}),
+        config=config | {"labels": labels} | (tie if trained else {}),
         # The console shows corpus sentences, and a diff shows the user's files: neither is sent.
         settings=wandb.Settings(console="off", silent=True, disable_git=True, save_code=False),
     )
     record["wandb"] = {"id": run.id, "group": group}
+    write_json(folder / RECORD, record)  # now, so that a killed run can be resumed under this id
     log.info("W&B: %s", f"offline, in {shown(folder / 'wandb')}" if run.offline else run.url)
     status = 1
     try:
@@ -85,15 +92,38 @@ def tracking(config: Config, folder: Path, record: dict[str, Any], trained: Run 
         run.finish(exit_code=status)
 
 
+def _plots(run: Run) -> Iterator[Any]:
+    """Those of the report. W&B draws the loss curves itself."""
+    from relatum.app.report import plots, sections
+
+    yield from sections.analysis_sections(run)
+    if "by_length" in run.analysis:
+        yield sections.Section(
+            "Spearman by length", plots.spearman_by_length({run.labels["model"]: run.analysis["by_length"]})
+        )
+    if (run.folder / "model").is_dir() and run.labels["grain"] == "patterns":
+        yield from sections.encoder_sections(run)
+
+
 def _log_results(tracked: Any, run: Run, options: LoggerSettings) -> None:
     import wandb
+    from matplotlib.figure import Figure
+    from PIL import Image
 
     tracked.summary.update(flatten(run.metrics))
     media: dict[str, Any] = {}
     for title, rows in run.analysis.items():
         names = [n for n in column_names(rows) if options.upload_sentences or n not in SENTENCE_COLUMNS]
-        cells = [[v if isinstance(v := row.get(n), int | float | None) else as_text(v) for n in names] for row in rows]
+        cells = [
+            [v if isinstance(v := row.get(n), int | float | None) else as_text(v) for n in names]
+            for row in rows
+        ]
         media[f"tables/{title}"] = wandb.Table(columns=names, data=cells, allow_mixed_types=True)
+    for section in _plots(run):
+        if isinstance(section.content, Figure):
+            picture = io.BytesIO()
+            section.content.savefig(picture, format="png")
+            media[f"plots/{section.title.lower().replace(' ', '_')}"] = wandb.Image(Image.open(picture))
     tracked.log(media)
     if options.upload_model and (run.folder / "model").is_dir():
         artifact = wandb.Artifact(f"model-{tracked.id}", "model")

@@ -1,6 +1,7 @@
 """One training job."""
 
 import importlib
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -10,9 +11,11 @@ from annotated_types import Ge, Gt, Le, Lt
 from relatum.app import results
 from relatum.app.config import Config, refuse_unknown, settings
 from relatum.app.jobs import Job
+from relatum.app.resuming import changed_settings, earlier_run
 from relatum.app.runs import Run, recording, shown
 from relatum.app.tracking import tracking
 
+log = logging.getLogger(__name__)
 KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "features", "optimizer", "trainer", "logger",
         "experiment", "resume")  # fmt: skip
 DEFAULT_DATA = {"pairs": "wordnet", "sentences": "semeval"}
@@ -32,10 +35,27 @@ def data_label(data: Config, default: str | None) -> str | None:
 
 
 def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
+    earlier = earlier_run(config, folder, in_sweep=sweep is not None)
+    if (
+        earlier
+        and earlier.finished
+        and earlier.folder.samefile(folder)
+        and not changed_settings(earlier, config)
+    ):
+        log.info("%s has finished already.", shown(folder))
+        return earlier
     with recording(folder, "train", config) as record:
+        record |= {"wandb": earlier.record["wandb"]} if earlier and "wandb" in earlier.record else {}
         model = config["model"]
-        labels = {"grain": model["grain"], "model": model["name"], **{key: config[key] for key in ("dim", "lr", "seed")}}
-        record |= {"sweep": sweep, "labels": labels | {"data": data_label(config["data"], DEFAULT_DATA.get(model["grain"]))}}
+        labels = {
+            "grain": model["grain"],
+            "model": model["name"],
+            **{key: config[key] for key in ("dim", "lr", "seed")},
+        }
+        record |= {
+            "sweep": sweep,
+            "labels": labels | {"data": data_label(config["data"], DEFAULT_DATA.get(model["grain"]))},
+        }
         refuse_unknown(config, KEYS)
         config |= vars(settings(_Numbers, "", {key: config[key] for key in ("dim", "seed")}))
         with tracking(config, folder, record) as tracked:
@@ -45,7 +65,8 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
 
             check_trainer(config)
             seed_everything(config["seed"], verbose=False)
-            result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(Job(config, folder, record["labels"], tracked))
+            job = Job(config, folder, record["labels"], tracked, earlier and earlier.folder)
+            result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(job)
             results.keep(result, folder)
     if not sweep:
         results.show(result, "Validation")

@@ -33,12 +33,20 @@ def top_paths(model: PairModel, per_relation: int = 5) -> list[dict[str, Any]]:
             glossed.setdefault(bags.gloss(path), path)
             if len(glossed) == per_relation:
                 break
-        rows += [{"relation": label, "reads": g, "pairs": int(uses[p]), "path": bags.spell(p)} for g, p in glossed.items()]
+        rows += [
+            {"relation": label, "reads": g, "pairs": int(uses[p]), "path": bags.spell(p)}
+            for g, p in glossed.items()
+        ]
     return rows
 
 
 def compare(
-    model: PairModel, rival: PairModel, pairs: Sequence[Pair], gold: Sequence[str], ours: Sequence[str], theirs: Sequence[str]
+    model: PairModel,
+    rival: PairModel,
+    pairs: Sequence[Pair],
+    gold: Sequence[str],
+    ours: Sequence[str],
+    theirs: Sequence[str],
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """A paired t-test on which pairs each gets right, and the pairs that `model` fixes.
 
@@ -53,10 +61,19 @@ def compare(
     fixed = []
     for place in np.flatnonzero(right & ~rival_right).tolist():
         pair = pairs[place]
-        counts = (model.frequencies.get(term) if model.frequencies.get(term) is not None else rival.frequencies.get(term) for term in pair)
+        counts = (
+            model.frequencies.get(term)
+            if model.frequencies.get(term) is not None
+            else rival.frequencies.get(term)
+            for term in pair
+        )
         fixed.append(
             {"x": pair[0], "y": pair[1], "gold": gold[place], "rival": theirs[place]}
-            | {"memorised": any(seen[s].most_common(1)[0][0] == theirs[place] for s in enumerate(pair) if s in seen)}
+            | {
+                "memorised": any(
+                    seen[s].most_common(1)[0][0] == theirs[place] for s in enumerate(pair) if s in seen
+                )
+            }
             | {"rare": any(count is not None and count < RARE for count in counts)}
         )
     differences = right.astype(int) - rival_right

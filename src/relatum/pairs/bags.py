@@ -56,19 +56,30 @@ class Bags:
         numbers, sentence = np.unique(self.sentence, return_inverse=True)
         sentence = np.where(self.sentence < 0, -1, sentence)
         is_kept = np.isin(numbers, self.sentence[quoted]) & (numbers >= 0)
-        texts = pa.array([self.text(n) if kept else "" for n, kept in zip(numbers.tolist(), is_kept, strict=True)], pa.string())
+        texts = pa.array(
+            [self.text(n) if kept else "" for n, kept in zip(numbers.tolist(), is_kept, strict=True)],
+            pa.string(),
+        )
         pq.write_table(pa.table({"text": texts}), folder / SENTENCES, compression="zstd")
-        fields = {name: pa.array([getattr(node, name) for node in self.nodes], pa.string()) for name in Node._fields}
+        fields = {
+            name: pa.array([getattr(node, name) for node in self.nodes], pa.string()) for name in Node._fields
+        }
         pq.write_table(pa.table(fields), folder / NODES)
         arrays = {name: getattr(self, name) for name in ("paths", "places", "offsets", "path", "count")}
-        arrays = {name: np.ascontiguousarray(array, np.int32) for name, array in (arrays | {"sentence": sentence}).items()}
+        arrays = {
+            name: np.ascontiguousarray(array, np.int32)
+            for name, array in (arrays | {"sentence": sentence}).items()
+        }
         safetensors.numpy.save_file(arrays, folder / ARRAYS)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         nodes = list(map(Node, *pq.ParquetFile(folder / NODES).read().to_pydict().values()))
         texts = pq.ParquetFile(folder / SENTENCES).read()["text"]
-        arrays = {name: array.astype(np.int64) for name, array in safetensors.numpy.load_file(folder / ARRAYS).items()}
+        arrays = {
+            name: array.astype(np.int64)
+            for name, array in safetensors.numpy.load_file(folder / ARRAYS).items()
+        }
         return cls(nodes, text=lambda number: texts[number].as_py(), **arrays)
 
 
@@ -76,7 +87,9 @@ def no_text(number: int) -> str:
     return ""
 
 
-def select_entries(keys: np.ndarray, order: Sequence[np.ndarray], wanted: np.ndarray, cap: int) -> tuple[np.ndarray, np.ndarray]:
+def select_entries(
+    keys: np.ndarray, order: Sequence[np.ndarray], wanted: np.ndarray, cap: int
+) -> tuple[np.ndarray, np.ndarray]:
     """For each key in `wanted`, its first `cap` rows when sorted by `order`: the rows, and their offsets."""
     rows = np.lexsort([*reversed(order), keys])
     starts, ends = (np.searchsorted(keys[rows], wanted, side) for side in ("left", "right"))  # type: ignore[call-overload]

@@ -17,7 +17,7 @@ from relatum.pairs.bags import Bags
 from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import Architecture, PairNetwork
 from relatum.pairs.terms import Pair, normalise
-from relatum.prediction import Evidence, Prediction, labelled
+from relatum.prediction import Evidence, Link, Prediction, best_links, labelled, relations_among
 from relatum.storage.model_folder import SavedModel
 from relatum.storage.writing import read_json
 from relatum.vectors.table import WordVectors
@@ -90,7 +90,9 @@ class PairModel:
         return dict(pq.ParquetFile(self.folder / DATA).read().to_pydict())
 
     def rows(self, split: str) -> list[tuple[Pair, str]]:
-        return [((x, y), label) for x, y, label, part in zip(*self.data.values(), strict=True) if part == split]
+        return [
+            ((x, y), label) for x, y, label, part in zip(*self.data.values(), strict=True) if part == split
+        ]
 
     @cached_property
     def frequencies(self) -> dict[str, int | None]:
@@ -100,7 +102,9 @@ class PairModel:
     @cached_property
     def saved_pairs(self) -> dict[Pair, int]:
         """Each pair of the data set, with the number of its saved bag."""
-        return {pair: n for n, pair in enumerate(dict.fromkeys(zip(self.data["x"], self.data["y"], strict=True)))}
+        return {
+            pair: n for n, pair in enumerate(dict.fromkeys(zip(self.data["x"], self.data["y"], strict=True)))
+        }
 
     @cached_property
     def saved_bags(self) -> tuple[Bags, np.ndarray]:
@@ -132,13 +136,52 @@ class PairModel:
         for group, bags, numbers, node_rows, lack in self._groups(list(dict.fromkeys(listed))):
             inputs = PairInputs(group, bags, numbers, node_rows, self.symbols, self.vectors)
             scores, quoted = judge(self.network, inputs, bags)
-            unknown = np.append(~inputs.untrained.any(axis=1), False)[np.where(inputs.terms < 0, ~inputs.terms, -1)]
+            unknown = np.append(~inputs.untrained.any(axis=1), False)[
+                np.where(inputs.terms < 0, ~inputs.terms, -1)
+            ]
             outcomes = labelled(scores, self.settings["temperature"], self.labels)
-            for pair, outcome, entries, missing in zip(group, outcomes, quoted, unknown.tolist(), strict=True):
+            for pair, outcome, entries, missing in zip(
+                group, outcomes, quoted, unknown.tolist(), strict=True
+            ):
                 notes = [lack] if self.network.architecture.paths and not entries else []
-                notes += [f"no vector for '{t}'" for t, lacks in zip(pair, missing, strict=True) if lacks and self.vectors]
-                answers[pair] = Prediction(*outcome, [_evidence(bags, entry) for entry in entries], "; ".join(notes))
+                notes += [
+                    f"no vector for '{t}'"
+                    for t, lacks in zip(pair, missing, strict=True)
+                    if lacks and self.vectors
+                ]
+                answers[pair] = Prediction(
+                    *outcome, [_evidence(bags, entry) for entry in entries], "; ".join(notes)
+                )
         return [answers[pair] for pair in listed]
+
+    def discover(
+        self,
+        terms: Sequence[str] = (),
+        relation: str | None = None,
+        top: int = 200,
+        min_probability: float = 0.5,
+        candidates: int = 100_000,
+    ) -> list[Link]:
+        """The likeliest links among the corpus's nouns, or between them and `terms`, relation by relation."""
+        from relatum.pairs.discovery import propose
+        from relatum.pairs.path_index import PathIndex
+
+        wanted = relations_among(self.labels, relation)
+        if not self.network.architecture.paths:
+            raise RelatumError(
+                f"discover gives evidence from paths, and {self.name} uses none. Train model=lexnet."
+            )
+        if not isinstance(self.source, PathIndex):
+            raise RelatumError(
+                "discover needs text, and this model's corpus is not in the cache. Give one with --corpus."
+            )
+        pairs = propose(self.source, [terms] if isinstance(terms, str) else terms, candidates)
+        links = (
+            Link(x, answer.label, y, answer.probabilities[answer.label], answer.evidence)
+            for (x, y), answer in zip(pairs, self.predict(pairs), strict=True)
+            if answer.label in wanted and answer.evidence
+        )
+        return best_links((link for link in links if link.probability >= min_probability), top)
 
     def _groups(self, pairs: list[Pair]) -> Iterator[tuple[list[Pair], Bags, np.ndarray, np.ndarray, str]]:
         """Pairs, their bags, their numbers in those, the nodes' rows, and what an empty bag means."""
@@ -149,20 +192,37 @@ class PairModel:
             yield known, bags, np.array([saved[pair] for pair in known]), node_rows, NO_PATH
         if new := [pair for pair in pairs if pair not in saved]:
             source = self.source if uses_paths else None
-            bags = source.bags(new, self.settings["max_paths"], self._frequent) if source else Bags.empty(len(new))
-            yield new, bags, np.arange(len(new)), self.symbols.node_rows(bags), NO_PATH if source else NO_CORPUS
+            bags = (
+                source.bags(new, self.settings["max_paths"], self._frequent)
+                if source
+                else Bags.empty(len(new))
+            )
+            yield (
+                new,
+                bags,
+                np.arange(len(new)),
+                self.symbols.node_rows(bags),
+                NO_PATH if source else NO_CORPUS,
+            )
 
 
 def _as_pair(place: int, pair: Sequence[str]) -> Pair:
     terms = [] if isinstance(pair, str) or not isinstance(pair, Iterable) else list(pair)
     if len(terms) != 2 or not all(isinstance(term, str) and term.strip() for term in terms):
-        raise RelatumError(f"Item {place} is {pair!r}. Give a list of pairs of terms, such as [('wheel', 'bicycle')].")
+        raise RelatumError(
+            f"Item {place} is {pair!r}. Give a list of pairs of terms, such as [('wheel', 'bicycle')]."
+        )
     return normalise(terms[0]), normalise(terms[1])
 
 
 def _evidence(bags: Bags, entry: int) -> Evidence:
     path, sentence = int(bags.path[entry]), int(bags.sentence[entry])
-    return Evidence(bags.spell(path), bags.gloss(path), bags.text(sentence) if sentence >= 0 else "", int(bags.count[entry]))
+    return Evidence(
+        bags.spell(path),
+        bags.gloss(path),
+        bags.text(sentence) if sentence >= 0 else "",
+        int(bags.count[entry]),
+    )
 
 
 def load(saved: SavedModel) -> PairModel:

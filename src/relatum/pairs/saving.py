@@ -39,9 +39,19 @@ def distinct_pairs(splits: Splits[Pair]) -> list[Pair]:
 
 
 def save(
-    folder: Path, name: str, network: PairNetwork, symbols: Symbols, vectors: WordVectors, data: PairSet, **settings: Any
+    folder: Path,
+    name: str,
+    network: PairNetwork,
+    symbols: Symbols,
+    vectors: WordVectors,
+    data: PairSet,
+    **settings: Any,
 ) -> None:
-    settings |= {"architecture": asdict(network.architecture), "dim": vectors.dim, "labels": data.splits.labels}
+    settings |= {
+        "architecture": asdict(network.architecture),
+        "dim": vectors.dim,
+        "labels": data.splits.labels,
+    }
     with saving(folder, "pairs", name, settings) as target:
         safetensors.torch.save_file(network.state_dict(), target / model.WEIGHTS)
         write_json(target / model.SYMBOLS, {"terms": symbols.terms, "components": symbols.components})
@@ -51,7 +61,9 @@ def save(
         if network.architecture.words:
             vectors.link_into(target)
         if network.architecture.paths:
-            safetensors.numpy.save_file({} if data.frequent is None else {"paths": data.frequent}, target / model.FREQUENT)
+            safetensors.numpy.save_file(
+                {} if data.frequent is None else {"paths": data.frequent}, target / model.FREQUENT
+            )
             pairs, bags = distinct_pairs(data.splits), data.bags
             inputs = PairInputs(pairs, bags, np.arange(len(pairs)), symbols.node_rows(bags), symbols, vectors)
             _, quoted = model.judge(network, inputs, bags)

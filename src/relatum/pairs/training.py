@@ -28,7 +28,13 @@ class PairData(ExampleData):
     """Term pairs with their bags of paths. `bags` has one for each of `pairs`."""
 
     def __init__(
-        self, splits: Splits[Pair], pairs: list[Pair], bags: Bags, vectors: WordVectors, batch_size: int, seed: int = 0
+        self,
+        splits: Splits[Pair],
+        pairs: list[Pair],
+        bags: Bags,
+        vectors: WordVectors,
+        batch_size: int,
+        seed: int = 0,
     ) -> None:
         number = {pair: n for n, pair in enumerate(pairs)}
         trained = np.array([number[row.item] for row in splits.train])
@@ -38,7 +44,9 @@ class PairData(ExampleData):
 
         def examples(rows: list) -> LabelledExamples:
             items = [row.item for row in rows]
-            inputs = PairInputs(items, bags, np.array([number[p] for p in items]), node_rows, self.symbols, vectors)
+            inputs = PairInputs(
+                items, bags, np.array([number[p] for p in items]), node_rows, self.symbols, vectors
+            )
             return LabelledExamples(inputs, splits.numbers(rows))
 
         self.train_examples, self.validation_examples = examples(splits.train), examples(splits.validation)
@@ -52,7 +60,10 @@ def _components(bags: Bags, pairs: np.ndarray) -> list[list[str]]:
     for node, n in zip(bags.nodes, uses, strict=True):
         for counter, value in zip(counts, node, strict=True):
             counter[value] += n
-    return [sorted(v for v, n in counter.items() if n >= (MIN_LEMMA_PAIRS if i == 0 else 1)) for i, counter in enumerate(counts)]
+    return [
+        sorted(v for v, n in counter.items() if n >= (MIN_LEMMA_PAIRS if i == 0 else 1))
+        for i, counter in enumerate(counts)
+    ]
 
 
 @torch.no_grad()
@@ -66,14 +77,18 @@ def new_network(
         noise = 0.1 * torch.randn_like(known) / vectors.dim**0.5
         network.terms.weight.copy_(torch.where(known.any(dim=1, keepdim=True), known, noise))
     if architecture.paths and symbols.components[0]:
-        known = torch.from_numpy(unit_length(resize(term_vectors(vectors, symbols.components[0]), NODE_WIDTHS[0])))
+        known = torch.from_numpy(
+            unit_length(resize(term_vectors(vectors, symbols.components[0]), NODE_WIDTHS[0]))
+        )
         table = network.paths.components[0].weight.mul_(0.5)
         has_vector = known.any(dim=1) & torch.tensor([lemma not in "XY" for lemma in symbols.components[0]])
         table[1:][has_vector] = known[has_vector] * 0.5 * NODE_WIDTHS[0] ** 0.5
     return network
 
 
-def _weighted_f1(labels: list[str], unscored: Collection[str], predicted: np.ndarray, gold: np.ndarray) -> float:
+def _weighted_f1(
+    labels: list[str], unscored: Collection[str], predicted: np.ndarray, gold: np.ndarray
+) -> float:
     return scores.weighted(scores.per_label(predicted, gold, labels), unscored)["weighted_f1"]
 
 
@@ -89,12 +104,17 @@ def fit_linear_svm(classifier: Classifier, network: PairNetwork, data: PairData)
     from sklearn.svm import LinearSVC
 
     def features(examples: LabelledExamples) -> np.ndarray:
-        return network.features(network.word_vectors(examples.inputs.batch(np.arange(len(examples)))), None).numpy()
+        return network.features(
+            network.word_vectors(examples.inputs.batch(np.arange(len(examples)))), None
+        ).numpy()
 
     train, validation = data.train_examples, data.validation_examples
     seen, unseen = features(train), features(validation)
     with warnings.catch_warnings(action="ignore"):  # of iteration limits
-        fitted = [LinearSVC(C=cost, dual=True, tol=1e-2, random_state=0).fit(seen, train.labels) for cost in SVM_COSTS]
+        fitted = [
+            LinearSVC(C=cost, dual=True, tol=1e-2, random_state=0).fit(seen, train.labels)
+            for cost in SVM_COSTS
+        ]
     best = max(fitted, key=lambda svm: classifier.score(svm.predict(unseen), validation.labels))
     sides = np.array([[-0.5], [0.5]]) if len(best.coef_) == 1 else 1  # two classes share one hyperplane
     state = {"weight": sides * best.coef_, "bias": (sides * best.intercept_[:, None])[:, 0]}

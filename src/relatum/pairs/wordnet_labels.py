@@ -78,7 +78,11 @@ def _label(met: list[Pair], labeller: Labeller) -> dict[str, list[Pair]]:
             if name and not (name == "cohyponym" and labeller.relation(*pair[::-1]) != name):
                 found.setdefault(name, []).append(pair)
                 break
-    found = {name: sample(pairs, MAX_PER_RELATION) for name, pairs in sorted(found.items()) if len(pairs) >= MIN_PER_RELATION}
+    found = {
+        name: sample(pairs, MAX_PER_RELATION)
+        for name, pairs in sorted(found.items())
+        if len(pairs) >= MIN_PER_RELATION
+    }
     if not found:
         raise RelatumError(
             "Too few pairs that WordNet relates meet in this corpus. Give more text, or labels with data.path=."

@@ -14,7 +14,7 @@ from relatum.patterns.encoders import PatternBatch
 from relatum.patterns.lexicon import Phrases
 from relatum.patterns.windows import Windows
 from relatum.training.data import ExampleData
-from relatum.vectors.word2vec import keep_probability
+from relatum.vectors.word2vec import keep_probability, noise_distribution
 
 GROUP = 32  # windows that share one composition of their pattern
 SHARED_NEGATIVES = 256
@@ -41,7 +41,12 @@ class WindowGroups:
     """
 
     def __init__(
-        self, data: "PatternData", rows: np.ndarray, first: np.ndarray, available: np.ndarray, used: np.ndarray
+        self,
+        data: "PatternData",
+        rows: np.ndarray,
+        first: np.ndarray,
+        available: np.ndarray,
+        used: np.ndarray,
     ) -> None:
         self.windows, self.phrases, self.keep, self.noise = data.windows, data.phrases, data.keep, data.noise
         self.rows, self.first, self.available, self.used = rows, first, available, used
@@ -88,11 +93,14 @@ class PatternData(ExampleData):
         memorise: bool = False,
     ) -> None:
         self.windows = windows
-        self.phrases = Phrases.of([[index[word] for word in pattern.split(" ")] for pattern in windows.patterns])
+        self.phrases = Phrases.of(
+            [[index[word] for word in pattern.split(" ")] for pattern in windows.patterns]
+        )
         total = int(word_counts.sum())
-        self.keep = np.append(keep_probability(word_counts, total, subsample), 0).astype(np.float32)  # -1: none
-        noise = np.cumsum(word_counts**0.75)
-        self.noise = noise / noise[-1]
+        self.keep = np.append(keep_probability(word_counts, total, subsample), 0).astype(
+            np.float32
+        )  # -1: none
+        self.noise = noise_distribution(word_counts)
 
         is_composed = np.diff(self.phrases.offsets) > 1
         allowed = is_composed & np.array([pattern not in excluded for pattern in windows.patterns])
@@ -107,7 +115,9 @@ class PatternData(ExampleData):
         self.trained = np.flatnonzero(is_composed & (available > 0) if memorise else allowed)
         first, available = first[self.trained], available[self.trained]
         used = np.ceil(available * keep_probability(available, total, subsample)).astype(np.int64)
-        super().__init__(WindowGroups(self, self.trained, first, available, used), validation, batch_size, seed)
+        super().__init__(
+            WindowGroups(self, self.trained, first, available, used), validation, batch_size, seed
+        )
 
 
 def _held_out(windows: Windows, rows: np.ndarray) -> np.ndarray:

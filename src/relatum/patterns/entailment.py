@@ -15,7 +15,9 @@ MAX_TOKENS = 128
 class Entailment:
     def __init__(self, name: str = DEFAULT_SCORER, template: str = "X {} Y.") -> None:
         self.name, self.template = name, template
-        self.tokenizer, self.model = load_pretrained(name, "AutoModelForSequenceClassification", dtype=inference_dtype())
+        self.tokenizer, self.model = load_pretrained(
+            name, "AutoModelForSequenceClassification", dtype=inference_dtype()
+        )
         labels = {label.lower(): index for label, index in self.model.config.label2id.items()}
         if not {"entailment", "contradiction"} <= set(labels):
             raise RelatumError(f"{name} is no entailment model: its labels are {', '.join(labels)}.")

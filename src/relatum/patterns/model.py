@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import safetensors.torch
 import torch
 
 from relatum.errors import RelatumError
+from relatum.patterns import clustering
 from relatum.patterns.encoders import ENCODERS, Encoder, NoComp, PatternBatch
 from relatum.patterns.lexicon import Lexicon
 from relatum.patterns.windows import FORMS, PATTERNS, Windows
@@ -97,7 +99,9 @@ class PatternModel:
         """The cosine of each pair."""
         a, b = self.encode(first), self.encode(second)
         if len(a) != len(b):
-            raise RelatumError(f"similarity scores pairs, and got {len(a)} first and {len(b)} second patterns.")
+            raise RelatumError(
+                f"similarity scores pairs, and got {len(a)} first and {len(b)} second patterns."
+            )
         return np.clip((unit_length(a) * unit_length(b)).sum(axis=1), -1, 1)
 
     @cached_property
@@ -109,7 +113,9 @@ class PatternModel:
     def _directions(self) -> np.ndarray:
         return unit_length(self.pattern_vectors)
 
-    def neighbours(self, pattern: str, k: int = 10, among: Iterable[str] | None = None) -> list[tuple[str, float]]:
+    def neighbours(
+        self, pattern: str, k: int = 10, among: Iterable[str] | None = None
+    ) -> list[tuple[str, float]]:
         """The `k` closest of the corpus's patterns, or of `among`, without `pattern` itself."""
         query = unit_length(self.encode([pattern]))[0]
         if not query.any():
@@ -124,12 +130,32 @@ class PatternModel:
         best = (i for i in np.argsort(-scores, kind="stable")[: max(k, 0) + 1] if candidates[i] != itself)
         return [(candidates[i], float(scores[i])) for i in best][:k]
 
+    def cluster(self, phrases: Iterable[str], threshold: float | None = None) -> list[clustering.Cluster]:
+        """Groups of synonyms, the most mentioned first. `threshold` is the mean cosine that a merge needs."""
+        return clustering.cluster(
+            self, strings(phrases), clustering.THRESHOLD if threshold is None else threshold
+        )
+
+    def export(self, target: str | Path | IO[str], patterns: Iterable[str] | None = None) -> None:
+        """Write word2vec's text format. It has no spaces in its keys, so words are joined by "_"."""
+        if isinstance(target, str | Path):
+            with Path(target).open("w", encoding="utf-8") as file:
+                return self.export(file, patterns)
+        listed = self.patterns if patterns is None else strings(patterns)
+        vectors = self.pattern_vectors if patterns is None else self.encode(listed)
+        rows = {"_".join(pattern.split()): row for row, pattern in enumerate(listed) if pattern.strip()}
+        line = "%s" + " %.6g" * self.dim + "\n"
+        target.write(f"{len(rows)} {self.dim}\n")
+        target.writelines(line % (key, *vectors[row].tolist()) for key, row in rows.items())
+
 
 def load(saved: SavedModel) -> PatternModel:
     return PatternModel(saved)
 
 
-def save(folder: Path, name: str, encoder: Encoder, vectors: WordVectors, windows: Windows, trained: np.ndarray) -> None:
+def save(
+    folder: Path, name: str, encoder: Encoder, vectors: WordVectors, windows: Windows, trained: np.ndarray
+) -> None:
     """`trained` lists the rows of `windows` that the encoder saw."""
     kind = next(key for key, cls in ENCODERS.items() if type(encoder) is cls)
     with saving(folder, "patterns", name, {"encoder": kind, "dim": vectors.dim}) as target:

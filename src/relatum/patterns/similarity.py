@@ -25,7 +25,12 @@ def spearman(a: Any, b: Any) -> float:
 def bootstrap_interval(scores: np.ndarray, ratings: np.ndarray) -> list[float]:
     """The central 95% of ρ over resampled pairs."""
     random = np.random.default_rng(0)
-    values = np.array([spearman(scores[i], ratings[i]) for i in (random.integers(len(scores), size=len(scores)) for _ in range(RESAMPLES))])
+    values = np.array(
+        [
+            spearman(scores[i], ratings[i])
+            for i in (random.integers(len(scores), size=len(scores)) for _ in range(RESAMPLES))
+        ]
+    )
     defined = values[np.isfinite(values)]
     return np.percentile(defined, [2.5, 97.5]).tolist() if len(defined) else [np.nan, np.nan]
 
@@ -71,7 +76,9 @@ def agreement(pairs: RatedPairs) -> dict[str, float]:
         for raters, ratings, mean in zip(pairs.raters, pairs.ratings, pairs.means, strict=True):
             for rater, rating in zip(raters, ratings, strict=False):
                 given[rater].append((rating, mean))
-        figures["mean_worker_spearman"] = float(np.nanmean([spearman(*zip(*rows, strict=True)) for rows in given.values()]))
+        figures["mean_worker_spearman"] = float(
+            np.nanmean([spearman(*zip(*rows, strict=True)) for rows in given.values()])
+        )
     return figures
 
 
@@ -90,8 +97,13 @@ def gate_trace(encoder: Encoder, words: torch.Tensor) -> np.ndarray:
 def gate_traces(model: PatternModel, patterns: list[str]) -> dict[str, np.ndarray]:
     """For each composed pattern whose words are all known, under its lemmas."""
     index = model.vectors.index
-    rows = {tuple(row): None for row in model.lemmatise(patterns) if len(row) > 1 and all(w in index for w in row)}
-    return {" ".join(row): gate_trace(model.encoder, model.vectors.vectors[[index[w] for w in row]]) for row in rows}
+    rows = {
+        tuple(row): None for row in model.lemmatise(patterns) if len(row) > 1 and all(w in index for w in row)
+    }
+    return {
+        " ".join(row): gate_trace(model.encoder, model.vectors.vectors[[index[w] for w in row]])
+        for row in rows
+    }
 
 
 def extreme_gates(model: PatternModel, patterns: list[str], top: int = 3) -> list[dict[str, Any]]:
@@ -105,7 +117,12 @@ def extreme_gates(model: PatternModel, patterns: list[str], top: int = 3) -> lis
         ranked = sorted(moments, key=lambda moment: moments[moment][column])
         for state, chosen in (("open", ranked[::-1][:top]), ("closed", ranked[:top])):
             rows += [
-                {"gate": f"{gate} {state}", "word": word, "already_read": read, "openness": float(moments[word, read][column])}
+                {
+                    "gate": f"{gate} {state}",
+                    "word": word,
+                    "already_read": read,
+                    "openness": float(moments[word, read][column]),
+                }
                 for word, read in chosen
             ]
     return rows

@@ -16,6 +16,7 @@ from torch import Tensor
 
 from relatum.patterns.data import WindowBatch
 from relatum.patterns.encoders import Encoder
+from relatum.training.data import Step
 from relatum.training.learner import Learner, Optimization
 from relatum.vectors.word2vec import NEGATIVES
 
@@ -63,7 +64,10 @@ def skipgram_loss(h: Tensor, table: Tensor, batch: WindowBatch) -> Tensor:
     """The negative log-likelihood, summed over the batch's windows."""
     positive_loss = _FusedPositiveLoss.apply if h.device.type == "cpu" else gathered_positive_loss
     noise = F.softplus(F.linear(h, table.index_select(0, batch.negatives)).float()).mean(dim=1)
-    return positive_loss(h, table, batch.contexts, batch.offsets) + NEGATIVES * (batch.offsets.diff() * noise).sum()
+    return (
+        positive_loss(h, table, batch.contexts, batch.offsets)
+        + NEGATIVES * (batch.offsets.diff() * noise).sum()
+    )
 
 
 class SkipGram(Learner):
@@ -73,13 +77,22 @@ class SkipGram(Learner):
     context: Tensor
     gains_by_bf16 = True
 
-    def __init__(self, encoder: Encoder, vectors: Tensor, context: Tensor, optimization: Optimization) -> None:
+    def __init__(
+        self, encoder: Encoder, vectors: Tensor, context: Tensor, optimization: Optimization
+    ) -> None:
         super().__init__(encoder, optimization)
         self.register_buffer("vectors", vectors, persistent=False)  # so they stay out of checkpoints
         self.register_buffer("context", context, persistent=False)
 
     def loss(self, batch: WindowBatch) -> Tensor:
         return skipgram_loss(self.network(self.vectors, batch.patterns), self.context, batch) / len(batch)
+
+    def training_step(self, step: Step, number: int) -> Tensor:
+        loss = super().training_step(step, number)
+        # The paper's SGD rates are per occurrence, so a step sums over the windows of all ranks.
+        return (
+            loss * len(step.batch) * self.trainer.world_size if self.optimization.algorithm == "sgd" else loss
+        )
 
     def outputs(self, batch: WindowBatch) -> tuple[float, int]:
         return float(self.loss(batch)), len(batch)

@@ -15,7 +15,9 @@ from relatum.storage.benchmarks import benchmark_file
 from relatum.storage.json_lines import read_json_lines
 from relatum.storage.tables import Table, parse_table, read_table_lines
 
-SENTENCE_COLUMN = {"sentence": ("sentence", "text", "sentences", "sent", "marked", "marked sentence", "example")}
+SENTENCE_COLUMN = {
+    "sentence": ("sentence", "text", "sentences", "sent", "marked", "marked sentence", "example")
+}
 VALIDATION_SHARE = 0.1
 _NUMBERED = re.compile(r'\s*(\d+)\s+"(.*)"\s*')
 
@@ -36,7 +38,9 @@ def read_entries(path: Path, labelled: bool) -> list[Entry]:
     elif sum(bool(_NUMBERED.fullmatch(line)) for line in filled) >= max(1, len(filled) // 4):
         entries = list(_semeval(path, lines))
     else:
-        entries = _tabular(parse_table(path, lines, SENTENCE_COLUMN | ({"label": LABEL_NAMES} if labelled else {}), MARK))
+        entries = _tabular(
+            parse_table(path, lines, SENTENCE_COLUMN | ({"label": LABEL_NAMES} if labelled else {}), MARK)
+        )
     for entry in entries:
         if labelled and not entry.label:
             raise error_at(path, entry.line, "the sentence has no label")
@@ -67,11 +71,11 @@ def _semeval(path: Path, lines: list[str]) -> Iterator[Entry]:
 
 
 def _tabular(table: Table) -> list[Entry]:
-    sentences, names = table.column("sentence"), table.names
+    sentences = table.column("sentence")
     given = table.column("label") if "label" in table.columns else [""] * len(sentences)
     return [
-        Entry(_located(table.path, row.line, Marked.parse, sentence), label, row.line, dict(zip(names, row.cells, strict=True)))
-        for sentence, label, row in zip(sentences, given, table.rows, strict=True)
+        Entry(_located(table.path, row.line, Marked.parse, sentence), label, row.line, cells)
+        for sentence, label, row, cells in zip(sentences, given, table.rows, table.records, strict=True)
     ]
 
 
@@ -86,9 +90,13 @@ def _from_positions(record: dict[str, Any]) -> Marked:
             raise RelatumError("an entity lies outside the sentence")
         text = " ".join(tokens)
         starts = [min(len(text), len(" ".join([*tokens[:start], ""]))) for start, _ in spans]
-        return Marked.at(text, *((a, a + len(" ".join(tokens[s:e]))) for a, (s, e) in zip(starts, spans, strict=True)))
+        return Marked.at(
+            text, *((a, a + len(" ".join(tokens[s:e]))) for a, (s, e) in zip(starts, spans, strict=True))
+        )
     except (KeyError, TypeError, IndexError, ValueError) as error:
-        raise RelatumError('expected "token" or "text", and "h" and "t", each with "pos": [start, end]') from error
+        raise RelatumError(
+            'expected "token" or "text", and "h" and "t", each with "pos": [start, end]'
+        ) from error
 
 
 def _opennre(path: Path, lines: list[str]) -> Iterator[Entry]:
@@ -108,7 +116,9 @@ def data_files(settings: DataSettings) -> dict[str, Path]:
     """By split, or under "all" for one file."""
     if settings.path is None:
         if settings.name not in ("auto", "semeval"):
-            raise RelatumError(f"data={settings.name} holds no marked sentences. Use data=semeval or data.path=.")
+            raise RelatumError(
+                f"data={settings.name} holds no marked sentences. Use data=semeval or data.path=."
+            )
         names = {"train": "TRAIN_FILE.TXT", "test": "TEST_FILE_FULL.TXT"}
         return {split: benchmark_file("semeval2010", name) for split, name in names.items()}
     path = Path(settings.path).expanduser()

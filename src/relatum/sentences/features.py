@@ -11,7 +11,15 @@ from relatum.sentences.parsing import Parsed
 Level = Literal["basic", "embeddings", "full"]
 OUTSIDE_WORDS = 3
 # How much each group counts in a distance. Chosen by cross-validation on SemEval's training set.
-INDICATOR_WEIGHTS = {"between": 1.0, "tags": 1.0, "entities": 1.0, "order": 1.0, "wordnet": 1.0, "types": 1.0, "path": 1.0}
+INDICATOR_WEIGHTS = {
+    "between": 1.0,
+    "tags": 1.0,
+    "entities": 1.0,
+    "order": 1.0,
+    "wordnet": 1.0,
+    "types": 1.0,
+    "path": 1.0,
+}
 VECTOR_WEIGHTS = {"pattern": 1.0, "e1": 1.0, "e2": 1.0, "before": 0.5, "after": 0.5, "path": 1.0}
 
 
@@ -26,11 +34,19 @@ class Extractor:
 
     @property
     def vector_groups(self) -> list[str]:
-        return [] if self.level == "basic" else [g for g in VECTOR_WEIGHTS if g != "path" or self.level == "full"]
+        return (
+            []
+            if self.level == "basic"
+            else [g for g in VECTOR_WEIGHTS if g != "path" or self.level == "full"]
+        )
 
     def _entities(self, sentence: Parsed) -> dict[str, range]:
         is_exchanged = sentence.marked.is_reversed and not self.directed
-        return dict(zip(("e2", "e1") if is_exchanged else ("e1", "e2"), (sentence.first, sentence.second), strict=True))
+        return dict(
+            zip(
+                ("e2", "e1") if is_exchanged else ("e1", "e2"), (sentence.first, sentence.second), strict=True
+            )
+        )
 
     def indicators(self, s: Parsed) -> dict[str, set[str]]:
         entities = self._entities(s)
@@ -48,7 +64,9 @@ class Extractor:
             heads = {role: s.head_of(entity) for role, entity in entities.items()}
             steps = [f"{s.deps[t]}{way}" if way != "^" else "^" for t, way in s.path]
             groups |= {
-                "wordnet": {f"{role}={name}" for role, entity in entities.items() for name in self._senses(s, entity)},
+                "wordnet": {
+                    f"{role}={name}" for role, entity in entities.items() for name in self._senses(s, entity)
+                },
                 "types": {f"{role}={s.entity_types[head]}" for role, head in heads.items()},
                 "path": {*steps, f"first={steps[0]}", f"last={steps[-1]}", " ".join(steps)}
                 | {f"{s.lemmas[t]}{way}" for t, way in s.path[1:-1]},
@@ -58,7 +76,11 @@ class Extractor:
     def _senses(self, s: Parsed, entity: range) -> Iterable[str]:
         assert self.wordnet
         head = s.head_of(entity)
-        spellings = (" ".join([*s.words[entity.start : entity.stop - 1], s.lemmas[entity[-1]]]), s.lemmas[head], s.words[head])
+        spellings = (
+            " ".join([*s.words[entity.start : entity.stop - 1], s.lemmas[entity[-1]]]),
+            s.lemmas[head],
+            s.words[head],
+        )
         synsets = next(filter(None, map(self.wordnet.senses.get, spellings)), [])
         yield from map(str, self.wordnet.ancestors(synsets[:2]) | set(synsets[:1]))
         yield from (f"supersense {self.wordnet.supersenses[synset]}" for synset in synsets)

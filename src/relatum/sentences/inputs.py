@@ -63,14 +63,25 @@ class SentenceInputs:
 
     def batch(self, items: np.ndarray) -> SentenceBatch:
         entries, sizes = runs_at(self.indicators.indptr, items)
-        indicators = (self.indicators.indices[entries].astype(np.int64), self.indicators.data[entries], offsets_of(sizes)[:-1])
+        indicators = (
+            self.indicators.indices[entries].astype(np.int64),
+            self.indicators.data[entries],
+            offsets_of(sizes)[:-1],
+        )
         vocabulary = words = offsets = np.zeros(0, np.int64)
         patterns = None
         if self.groups:
-            places, lengths = runs_at(self.phrases.offsets, (items[:, None] * self.groups + np.arange(self.groups)).ravel())
+            places, lengths = runs_at(
+                self.phrases.offsets, (items[:, None] * self.groups + np.arange(self.groups)).ravel()
+            )
             vocabulary, numbers = np.unique(self.phrases.words[places], return_inverse=True)
-            local, runs = Phrases(numbers, offsets_of(lengths)), np.arange(len(lengths)).reshape(-1, self.groups)
-            patterns = PatternBatch.of(local, runs[:, 0], None if self.pattern_rows is None else self.pattern_rows[items])
+            local, runs = (
+                Phrases(numbers, offsets_of(lengths)),
+                np.arange(len(lengths)).reshape(-1, self.groups),
+            )
+            patterns = PatternBatch.of(
+                local, runs[:, 0], None if self.pattern_rows is None else self.pattern_rows[items]
+            )
             places, lengths = runs_at(local.offsets, runs[:, 1:].ravel())
             words, offsets = numbers[places], offsets_of(lengths)[:-1]
         a, b, c, d, e, f = map(torch.from_numpy, (*indicators, vocabulary, words, offsets))
@@ -82,5 +93,8 @@ def embed(batch: SentenceBatch, encoder: Encoder, vectors: Tensor, weights: Tens
     of its weight. `vectors` has a row for each word of the batch's vocabulary."""
     assert batch.patterns
     means = F.embedding_bag(batch.words, F.normalize(vectors), batch.word_offsets, mode="mean")
-    groups = torch.cat([encoder(vectors, batch.patterns)[:, None], means.view(batch.patterns.size, len(weights) - 1, -1)], dim=1)
+    groups = torch.cat(
+        [encoder(vectors, batch.patterns)[:, None], means.view(batch.patterns.size, len(weights) - 1, -1)],
+        dim=1,
+    )
     return (F.normalize(groups, dim=2, eps=1e-6) * weights[:, None]).flatten(1)

@@ -14,6 +14,12 @@ def relation_of(label: str) -> str:
     return _DIRECTION.sub("", label)
 
 
+def undirect(label: str) -> tuple[str, bool]:
+    """The relation, and whether it runs from e2 to e1."""
+    found = _DIRECTION.search(label)
+    return relation_of(label), found is not None and found[1] == "2"
+
+
 def mirror(label: str) -> str:
     """The label with e1 and e2 exchanged."""
     return _DIRECTION.sub(r"(e\2,e\1)", label)

@@ -42,7 +42,12 @@ class RankingNetwork(nn.Module):
         self.encoder, self.dropout = encoder, dropout
         rows = torch.full((len(vectors),), -1).index_copy_(0, tuned_words, torch.arange(len(tuned_words)))
         self.register_buffer("tuned_words", tuned_words)
-        buffers = {"vectors": vectors, "tuned_rows": rows, "group_weights": torch.tensor(group_weights), "is_other": torch.tensor(is_other)}
+        buffers = {
+            "vectors": vectors,
+            "tuned_rows": rows,
+            "group_weights": torch.tensor(group_weights),
+            "is_other": torch.tensor(is_other),
+        }
         for name, buffer in buffers.items():
             self.register_buffer(name, buffer, persistent=False)
         self.changes = RowTable(max(1, len(tuned_words)), vectors.shape[1])  # to the pretrained vectors
@@ -56,7 +61,9 @@ class RankingNetwork(nn.Module):
         dense = embed(batch, self.encoder, vectors, self.group_weights)
         used, local = batch.indicators.unique(return_inverse=True)
         values = F.dropout(batch.values, self.dropout, self.training)
-        sparse = F.embedding_bag(local, self.from_indicators(used), batch.indicator_offsets, mode="sum", per_sample_weights=values)
+        sparse = F.embedding_bag(
+            local, self.from_indicators(used), batch.indicator_offsets, mode="sum", per_sample_weights=values
+        )
         hidden = self.from_vectors(F.dropout(dense, self.dropout, self.training)) + sparse
         return self.output(F.dropout(F.relu(GAIN * hidden), self.dropout, self.training)) * ~self.is_other
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from relatum.errors import RelatumError, error_at
 from relatum.storage.json_lines import read_json_lines
@@ -28,6 +28,7 @@ Roles = Mapping[str, Sequence[str]]  # each wanted column, with the names that a
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    record: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Table:
         """The role's cells, none of which may be empty."""
         for row in self.rows:
             if not self.cell(row, role):
-                raise error_at(self.path, row.line, f"the row has no {role} (column {self.columns[role] + 1})")
+                raise error_at(
+                    self.path, row.line, f"the row has no {role} (column {self.columns[role] + 1})"
+                )
         return [self.cell(row, role) for row in self.rows]
 
     @property
@@ -52,7 +55,17 @@ class Table:
         """A name for every column: the header's, or else its role or number."""
         roles = {index: role for role, index in self.columns.items()}
         header = self.header or [""] * len(self.rows[0].cells)
-        return [name or roles.get(index, f"column_{index + 1}") for index, name in enumerate(header)]
+        names: list[str] = []
+        for index, name in enumerate(header):
+            name = name or roles.get(index, f"column_{index + 1}")
+            names.append(f"{name}_{index + 1}" if name in names else name)
+        return names
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """The rows by column name. Those of JSON Lines keep their numbers, lists and objects."""
+        names = self.names
+        return [row.record or dict(zip(names, row.cells, strict=True)) for row in self.rows]
 
 
 def read_table(path: Path, roles: Roles, encoding: str = ENCODING) -> Table:
@@ -87,10 +100,12 @@ def parse_table(path: Path, lines: list[str], roles: Roles, telltale: re.Pattern
             cause = f"found {len(row.cells)} columns where {width} were expected"
             raise error_at(path, row.line, f"{cause}; put a cell that holds the separator in quotes")
     width = max(width, len(body[0].cells))
-    body = [Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in body]
+    body = [row._replace(cells=row.cells + [""] * (width - len(row.cells))) for row in body]
     columns = columns or {}
     if telltale and (first_role := next(iter(roles))) not in columns:
-        found = [sum(bool(telltale.search(row.cells[i])) for row in body[:SAMPLE_LINES]) for i in range(width)]
+        found = [
+            sum(bool(telltale.search(row.cells[i])) for row in body[:SAMPLE_LINES]) for i in range(width)
+        ]
         columns |= {first_role: found.index(max(found))} if any(found) else {}
     return Table(path, header, body, _place(path, body, roles, columns, header is not None))
 
@@ -102,7 +117,10 @@ def _json_rows(path: Path, lines: list[str]) -> list[Row]:
     def text(value: object) -> str:
         return value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
 
-    return [Row(0, names), *(Row(line, [text(record.get(name)) for name in names]) for line, record in records)]
+    return [
+        Row(0, names),
+        *(Row(line, [text(record.get(name)) for name in names], record) for line, record in records),
+    ]
 
 
 def _delimited_rows(path: Path, lines: list[str], roles: Roles) -> list[Row]:
@@ -114,7 +132,12 @@ def _delimited_rows(path: Path, lines: list[str], roles: Roles) -> list[Row]:
     try:
         rows = list(_split(path, lines, separator))
         # In tab-separated files written by programs, a quotation mark is only a character.
-        if not (plain and any("\n" in cell and ("\t" in cell or len(row.cells) == 1) for row in rows for cell in row.cells)):
+        if not (
+            plain
+            and any(
+                "\n" in cell and ("\t" in cell or len(row.cells) == 1) for row in rows for cell in row.cells
+            )
+        ):
             return rows
     except RelatumError:
         if not plain:
@@ -122,7 +145,9 @@ def _delimited_rows(path: Path, lines: list[str], roles: Roles) -> list[Row]:
     return list(_split(path, lines, separator, quoted=False))
 
 
-def _split(path: Path, lines: list[str], separator: str, quoted: bool = True, strict: bool = True) -> Iterator[Row]:
+def _split(
+    path: Path, lines: list[str], separator: str, quoted: bool = True, strict: bool = True
+) -> Iterator[Row]:
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)
     line = 1
@@ -169,7 +194,7 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 def _without_empty_columns(rows: list[Row]) -> list[Row]:
     margin = min((next((i for i, cell in enumerate(row.cells) if cell), 0) for row in rows), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows
+    return [row._replace(cells=row.cells[margin:]) for row in rows] if margin else rows
 
 
 def _count_titles(rows: list[Row]) -> int:
@@ -190,7 +215,9 @@ def _find_header(rows: list[Row], roles: Roles) -> tuple[int, dict[str, int]] | 
             if (place := next((p for p in places if p not in found.values()), None)) is not None:
                 found[role] = place
         last = list(roles)[-1]
-        named = len(found) == len(roles) or (last in ("label", "rating") and found.get(last, -1) >= len(roles) - 1)
+        named = len(found) == len(roles) or (
+            last in ("label", "rating") and found.get(last, -1) >= len(roles) - 1
+        )
         # What stands above a header is narrower than it or, in a single column, set off from it.
         above = rows[:index]
         set_off = len(names) == 1 and 0 < index <= 3 and row.line > above[-1].line + 1
@@ -199,7 +226,9 @@ def _find_header(rows: list[Row], roles: Roles) -> tuple[int, dict[str, int]] | 
     return None
 
 
-def _place(path: Path, body: list[Row], roles: Roles, named: dict[str, int], has_header: bool) -> dict[str, int]:
+def _place(
+    path: Path, body: list[Row], roles: Roles, named: dict[str, int], has_header: bool
+) -> dict[str, int]:
     """Give the roles that no header names the remaining columns in order, passing over numbers."""
     missing = [role for role in roles if role not in named]
     free = [i for i in range(len(body[0].cells)) if i not in named.values()]
@@ -210,5 +239,7 @@ def _place(path: Path, body: list[Row], roles: Roles, named: dict[str, int], has
             free.remove(index)
     if missing and len(free) > len(missing) and (has_header or len(roles) == 1):
         names = ", ".join(roles[role][0] for role in missing)
-        raise error_at(path, body[0].line, f"cannot tell which columns to read; name them in a header: {names}")
+        raise error_at(
+            path, body[0].line, f"cannot tell which columns to read; name them in a header: {names}"
+        )
     return dict(chain(named.items(), zip(missing, free, strict=False)))

@@ -60,7 +60,10 @@ class Learner(LightningModule):
             table.sparse = self.trainer.world_size == 1  # NCCL cannot reduce sparse gradients
         by_rows = {id(table.weight) for table in tables}
         trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        groups = [{"params": [p for p in trained if (id(p) in by_rows) == rows], "rows": rows} for rows in (False, True)]
+        groups = [
+            {"params": [p for p in trained if (id(p) in by_rows) == rows], "rows": rows}
+            for rows in (False, True)
+        ]
         return [group for group in groups if group["params"]]
 
     def configure_optimizers(self) -> Any:
@@ -122,18 +125,23 @@ class Learner(LightningModule):
         self._check_finite(figures["val_loss"])
         self._record(figures)
         if self.trainer.is_global_zero:
-            log.info("Epoch %d: %s", self.current_epoch + 1, "  ".join(f"{k} {v:.4f}" for k, v in figures.items()))
+            log.info(
+                "Epoch %d: %s", self.current_epoch + 1, "  ".join(f"{k} {v:.4f}" for k, v in figures.items())
+            )
         score = figures[self.monitor] * (-1 if self.monitor == "val_loss" else 1)
         score = self.trainer.strategy.broadcast(score)  # ranks must agree on when to stop
         if not self.best or score > self.best["score"]:
             weights = {name: value.detach().cpu().clone() for name, value in self.state_dict().items()}
             self.best = {"score": score, "epoch": self.current_epoch, "weights": weights}
-        elif self.current_epoch - self.best["epoch"] >= (self.optimization.patience or math.inf):
-            self.trainer.should_stop = True
+        self.trainer.should_stop |= self._is_out_of_patience
 
-    def on_train_end(self) -> None:
-        if self.best:
-            self.load_state_dict(self.best["weights"])
+    @property
+    def _is_out_of_patience(self) -> bool:
+        epochs = self.global_step // self.trainer.datamodule.steps_per_epoch  # type: ignore[attr-defined]
+        return bool(self.best) and epochs - 1 - self.best["epoch"] >= (self.optimization.patience or math.inf)
+
+    def on_train_start(self) -> None:
+        self.trainer.should_stop = self._is_out_of_patience  # a resumed run may have stopped early already
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["best"] = self.best

@@ -35,7 +35,11 @@ class RowAdam(torch.optim.AdamW):
     def _update_rows(self, table: Tensor, gradient: Tensor, group: dict[str, Any]) -> None:
         state = self.state[table]
         if not state:
-            state |= {"step": torch.zeros(()), "exp_avg": torch.zeros_like(table), "exp_avg_sq": torch.zeros_like(table)}
+            state |= {
+                "step": torch.zeros(()),
+                "exp_avg": torch.zeros_like(table),
+                "exp_avg_sq": torch.zeros_like(table),
+            }
         rows, values = gradient.indices()[0], gradient.values()
         (beta1, beta2), steps = group["betas"], float(state["step"].add_(1))
         mean = state["exp_avg"].index_select(0, rows).lerp_(values, 1 - beta1)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-import joblib
 import numpy as np
 from annotated_types import Ge, Gt
 
@@ -19,6 +18,7 @@ from relatum.vectors.word2vec import fit_word2vec
 
 log = logging.getLogger(__name__)
 
+VERSION = 1
 SMALL_CORPUS = 20_000_000  # tokens; below this, `auto` starts from published vectors
 EXTRA_WORDS = 100_000  # frequent published words that are kept though the corpus lacks them
 TYPICAL_NORM = 4.0  # about that of word2vec's own vectors, which the encoders' tanh and gates expect
@@ -38,7 +38,9 @@ class VectorSettings:
     def check(self, dim: int) -> None:
         """Refuse what can be known to fail, before the corpus is annotated."""
         if self.source == "word2vec" and self.path:
-            raise RelatumError("vectors=word2vec reads no file. Use vectors=file or vectors=warm with vectors.path.")
+            raise RelatumError(
+                "vectors=word2vec reads no file. Use vectors=file or vectors=warm with vectors.path."
+            )
         if self.path or self.source == "published":
             width = published_dim(self.path, self.pipeline)
             if self.source == "published" and width != dim:
@@ -67,15 +69,27 @@ def fitted_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVe
         words, vectors = vocabulary.words, np.zeros((len(vocabulary.words), dim), np.float32)
         if published:
             words, vectors = _warm_start(published, vocabulary, dim)
-        size = len(vocabulary.words)
-        vectors[:size], context = fit_word2vec(
-            corpus, vocabulary, vectors[:size], epochs=epochs, subsample=subsample,
-            workers=settings.workers or joblib.cpu_count(), scratch=folder,
-        )  # fmt: skip
+        own = vectors[: len(vocabulary.words)]
+        context = fit_word2vec(
+            corpus,
+            vocabulary,
+            own,
+            epochs=epochs,
+            subsample=subsample,
+            workers=settings.workers,
+            scratch=folder,
+        )
         write_vectors(folder, words, vectors, context)
 
     start = published and published.folder.name
-    key = {"vocabulary": vocabulary.key, "start": start, "dim": dim, "epochs": epochs, "subsample": subsample}
+    key = {
+        "version": VERSION,
+        "vocabulary": vocabulary.key,
+        "start": start,
+        "dim": dim,
+        "epochs": epochs,
+        "subsample": subsample,
+    }
     return WordVectors(cached("vectors", key, build, f"{corpus.settings.label} (dim {dim})"))
 
 

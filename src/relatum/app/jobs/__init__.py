@@ -14,6 +14,7 @@ class Job:
     folder: Path
     labels: dict[str, Any]  # what sets the run apart in a table; a job may add to it
     tracked: Any = None  # the W&B run
+    resumed: Path | None = None  # the run whose checkpoint this one starts from
 
 
 @dataclass(frozen=True)

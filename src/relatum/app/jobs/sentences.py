@@ -28,14 +28,6 @@ from relatum.training import scores
 
 log = logging.getLogger(__name__)
 
-# Table 3 of Takase et al., by feature set and encoder.
-PUBLISHED = {
-    "basic": {None: 77.3},
-    "embeddings": {"nocomp": 79.9, "lstm": 81.1, "add": 81.1, "gru": 81.4, "rnn": 81.7, "gac": 82.0},
-    "full": {"gac": 83.7},
-}
-PUBLISHED_RANKING = 84.2
-
 
 @dataclass(frozen=True)
 class SentenceSettings:
@@ -77,7 +69,9 @@ def train(job: Job) -> Result:
     config, level, target = job.config, _level(job), job.folder / "model"
     model, optimizer = settings(SentenceSettings, "model", config["model"]), optimization(config)
     if model.name == "ranking" and level == "basic":
-        raise RelatumError("model=ranking fine-tunes the encoder, so it needs features=embeddings or features=full.")
+        raise RelatumError(
+            "model=ranking fine-tunes the encoder, so it needs features=embeddings or features=full."
+        )
     data_settings = settings(DataSettings, "data", config["data"])
     splits = datasets.load_sentences(data_settings)
     encoder = None if level == "basic" else _encoder(job)
@@ -88,7 +82,9 @@ def train(job: Job) -> Result:
     if model.name == "svm":
         fitted, temperature = _fit_svm(featuriser, splits, config["seed"])
         (job.folder / "checkpoints").mkdir(exist_ok=True)
-        with training.saving_model(target, "svm", featuriser, splits, temperature=temperature, benchmark=benchmark) as folder:
+        with training.saving_model(
+            target, "svm", featuriser, splits, temperature=temperature, benchmark=benchmark
+        ) as folder:
             fitted.machine.write(folder)
         return Result({"val_macro_f1": fitted.grid[0]["macro_f1"]}, {"cross_validation": list(fitted.grid)})
 
@@ -107,7 +103,10 @@ def _test_set(data: DataSettings, model: SentenceModel) -> tuple[list[Labelled[M
     assert model.folder
     if data.path is None and data.name == "auto" and not open_model(model.folder).settings["benchmark"]:
         own = pq.ParquetFile(model.folder / TEST).read().to_pylist()
-        rows = [Labelled(Marked.parse(row["sentence"]), row["label"], model.folder / TEST, n) for n, row in enumerate(own, 1)]
+        rows = [
+            Labelled(Marked.parse(row["sentence"]), row["label"], model.folder / TEST, n)
+            for n, row in enumerate(own, 1)
+        ]
         return rows, [str(row.line) for row in rows]
     files = datasets.data_files(data)
     path = files.get("test") or files.get("all")
@@ -120,14 +119,20 @@ def evaluate(job: Job, model: PatternModel | SentenceModel) -> Result:
     tables: dict[str, list[Any]] = {}
     if isinstance(model, PatternModel):
         splits, files = datasets.load_sentences(data), datasets.data_files(data)
-        rows, ids = datasets.read_labelled(files["test"]) if "test" in files else (splits.test, [str(r.line) for r in splits.test])
+        rows, ids = (
+            datasets.read_labelled(files["test"])
+            if "test" in files
+            else (splits.test, [str(r.line) for r in splits.test])
+        )
         featuriser = training.new_featuriser(_level(job), splits.labels, model, DEFAULT_PIPELINE)
         _require_rows(rows)
         fitted, temperature = _fit_svm(featuriser, splits, job.config["seed"])
         metrics["val_macro_f1"], tables["cross_validation"] = fitted.grid[0]["macro_f1"], list(fitted.grid)
         if data.path is None and featuriser.encoder:
             metrics |= _relpatsim(model)
-        model = SentenceModel("svm", splits.labels, featuriser, svm_scorer(featuriser, fitted.machine), temperature)
+        model = SentenceModel(
+            "svm", splits.labels, featuriser, svm_scorer(featuriser, fitted.machine), temperature
+        )
     else:
         rows, ids = _test_set(data, model)
         _require_rows(rows)
@@ -138,12 +143,14 @@ def evaluate(job: Job, model: PatternModel | SentenceModel) -> Result:
     level, encoder = model.featuriser.extractor.level, model.featuriser.encoder
     job.labels.update(model=model.name, encoder=encoder and encoder.name, features=level)
     metrics = {"macro_f1": official.macro_f1(given, gold), "sentences": len(rows)} | metrics
-    if job.labels["data"] == "semeval":
-        published = PUBLISHED[level].get(encoder and encoder.name)  # type: ignore[attr-defined]
-        metrics["published"] = PUBLISHED_RANKING if model.name == "ranking" and published == 83.7 else published if model.name == "svm" else None
     relations = sorted(set(map(official.relation_of, model.labels)))
-    numbers = (np.array([relations.index(official.relation_of(label)) for label in side]) for side in (given, gold))
-    tables |= {"per_relation": official.per_relation(given, gold), "confusion": scores.confusion(next(numbers), next(numbers), relations)}
+    numbers = (
+        np.array([relations.index(official.relation_of(label)) for label in side]) for side in (given, gold)
+    )
+    tables |= {
+        "per_relation": official.per_relation(given, gold),
+        "confusion": scores.confusion(next(numbers), next(numbers), relations),
+    }
     lines = (f"{number}\t{label}\n" for number, label in zip(ids, given, strict=True))
     (job.folder / "answers.txt").write_text("".join(lines), "utf-8")
     predictions = [

@@ -52,9 +52,13 @@ class Annotator:
         sentencizer = Sentencizer()
         for doc in self.nlp.pipe(paragraphs):
             for sentence in (doc if doc.has_annotation("SENT_START") else sentencizer(doc)).sents:
-                yield sentence.text, [
-                    Token(t.text, t.lemma_ or t.text, t.tag_, t.pos_, t.dep_, t.head.i - t.i) for t in sentence
-                ]
+                yield (
+                    sentence.text,
+                    [
+                        Token(t.text, t.lemma_ or t.text, t.tag_, t.pos_, t.dep_, t.head.i - t.i)
+                        for t in sentence
+                    ],
+                )
 
 
 @functools.lru_cache(maxsize=2)
@@ -76,7 +80,8 @@ def _has_fast_path(nlp: Language) -> bool:
             "encode": {"@architectures": "spacy.MaxoutWindowEncoder.v2", "window_size": 1},
         },
         "tagger": listener,
-        "parser": listener | {"extra_state_tokens": False, "hidden_width": 64, "maxout_pieces": 2, "use_upper": True},
+        "parser": listener
+        | {"extra_state_tokens": False, "hidden_width": 64, "maxout_pieces": 2, "use_upper": True},
     }
     features = set(parts["tok2vec"]["model"].get("embed", {}).get("attrs", ()))
     return (

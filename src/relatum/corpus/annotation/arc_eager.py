@@ -47,7 +47,13 @@ class ArcEager:
 
 @njit(cache=True, nogil=True)
 def _parse_all(
-    features: np.ndarray, rows: np.ndarray, lengths: np.ndarray, weights: Any, moves: Any, root: int, out: np.ndarray
+    features: np.ndarray,
+    rows: np.ndarray,
+    lengths: np.ndarray,
+    weights: Any,
+    moves: Any,
+    root: int,
+    out: np.ndarray,
 ) -> None:
     kinds, arc_labels, lifted_from = moves
     at = 0
@@ -144,7 +150,10 @@ def _score_moves(pieces: np.ndarray, weights: np.ndarray, bias: np.ndarray, scor
         c, d = max(pieces[i + 2], pieces[width + i + 2]), max(pieces[i + 3], pieces[width + i + 3])
         for move in range(len(scores)):
             scores[move] += (
-                a * weights[i, move] + b * weights[i + 1, move] + c * weights[i + 2, move] + d * weights[i + 3, move]
+                a * weights[i, move]
+                + b * weights[i + 1, move]
+                + c * weights[i + 2, move]
+                + d * weights[i + 3, move]
             )
 
 

@@ -30,7 +30,10 @@ def _rules(nlp: Language) -> list[tuple[list[dict[str, Any]], int, dict[str, str
     """(conditions per token, the token to change, its new attributes). The text has no space tokens."""
     return [
         (
-            [{name: condition for name, condition in token.items() if name != "IS_SPACE"} for token in pattern],
+            [
+                {name: condition for name, condition in token.items() if name != "IS_SPACE"}
+                for token in pattern
+            ],
             rule["index"] % len(pattern),
             rule["attrs"],
         )
@@ -137,7 +140,9 @@ class Rules:
 
     def _lemmatise(self, pairs: list[int], words: list[str]) -> None:
         vocab, outcomes = self.nlp.vocab, list(self.outcomes)
-        codes = np.array([(POS_IDS[pos], vocab.morphology.add(morph)) for pos, morph, _ in outcomes], np.uint64)
+        codes = np.array(
+            [(POS_IDS[pos], vocab.morphology.add(morph)) for pos, morph, _ in outcomes], np.uint64
+        )
         which = [pair & 0xFFFFFFFF for pair in pairs]
         doc = Doc(vocab, [words[pair >> 32] for pair in pairs])
         doc.from_array([POS, MORPH], codes[which])

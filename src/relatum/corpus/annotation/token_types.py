@@ -63,7 +63,9 @@ class TokenTypes:
 
         known = len(self.ids)
         ids = self.ids
-        types = np.array([ids.setdefault(key, len(ids)) for key in zip(*rows.T.tolist(), strict=True)], np.int32)
+        types = np.array(
+            [ids.setdefault(key, len(ids)) for key in zip(*rows.T.tolist(), strict=True)], np.int32
+        )
         self.chunks.update(zip(chunks, range(len(self.chunks), len(self.chunks) + len(chunks)), strict=True))
         self.chunk_offsets = np.concatenate([self.chunk_offsets, len(self.chunk_types) + ends + 1])
         self.chunk_types = np.concatenate([self.chunk_types, types])

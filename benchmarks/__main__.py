@@ -1,0 +1,42 @@
+"""`python -m benchmarks [NAME…]`: each ends with one JSON line that holds `ratio`."""
+
+import argparse
+import importlib
+import json
+import os
+import sys
+
+from relatum.errors import RelatumError
+
+BENCHMARKS = {
+    "annotate_tags": ("annotate", {"parse": False}),
+    "annotate_parse": ("annotate", {"parse": True}),
+    "skipgram": ("skipgram", {}),
+    "paths": ("paths", {}),
+    "lexnet": ("lexnet", {}),
+    "svm": ("svm", {}),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all"
+    )
+    parser.add_argument(
+        "--corpus", default=os.environ.get("RELATUM_CORPUS"), help="text; default: the built-in sample"
+    )
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"no benchmark {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    for name in arguments.names or BENCHMARKS:
+        module, options = BENCHMARKS[name]
+        try:
+            figures = importlib.import_module(f"benchmarks.{module}").run(arguments.corpus, **options)
+        except RelatumError as error:
+            sys.exit(f"Error: {error}")
+        print(json.dumps({"benchmark": name} | figures), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""GAC's training against padded batches of single windows: the time to the same held-out loss.
+
+Both sides use Adam at the default rate, the same windows and the same precision, in a bare loop.
+The target is the best loss that the baseline reaches in its time, at the best of its batch sizes.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from benchmarks.timing import note, require
+from relatum.arrays import owners, ranges
+from relatum.corpus.shards import annotate
+from relatum.corpus.sources import CorpusSettings
+from relatum.corpus.vocabulary import build_vocabulary
+from relatum.hardware import has_bf16
+from relatum.patterns.data import PatternData
+from relatum.patterns.encoders import GAC
+from relatum.patterns.mining import mine_patterns
+from relatum.patterns.skipgram import SkipGram
+from relatum.training.data import Steps
+from relatum.training.learner import Optimization
+from relatum.vectors.stage import VectorSettings, fitted_vectors
+from relatum.vectors.word2vec import NEGATIVES
+
+LR = 0.003
+BATCH_SIZES = (128, 512, 2048)
+TRIAL_SECONDS, BASELINE_SECONDS = 3, 15
+
+
+def baseline_losses(model: SkipGram, data: PatternData, size: int) -> Iterator[Tensor]:
+    train, phrases, random = data.train, data.phrases, np.random.default_rng(0)
+    lengths = torch.from_numpy(np.diff(phrases.offsets))
+    padded = torch.zeros(len(lengths), int(lengths.max()), dtype=torch.long)  # last word first
+    rows = owners(lengths.numpy())
+    padded[rows, phrases.offsets[rows + 1] - 1 - np.arange(len(rows))] = torch.from_numpy(phrases.words)
+    patterns, windows = np.repeat(train.rows, train.used), ranges(train.first, train.used)
+    noise = torch.from_numpy(np.searchsorted(data.noise, random.random(10_000_000)))  # word2vec's table
+    while True:
+        for items in np.array_split(random.permutation(len(windows)), max(1, len(windows) // size)):
+            n = lengths[patterns[items]]
+            x = model.vectors[padded[patterns[items], : n.max()]]
+            wx, h = model.network.from_word(x), x.new_zeros(len(x), x.shape[2])
+            for t, (x_t, wx_t) in enumerate(zip(x.unbind(1), wx.unbind(1), strict=True)):
+                i, f = torch.sigmoid(wx_t + model.network.from_state(h)).chunk(2, dim=1)
+                h = torch.where((t < n)[:, None], torch.tanh(f * h + i * x_t), h)
+            contexts = data.windows.contexts[windows[items]]
+            owner, place = np.nonzero(random.random(contexts.shape) < data.keep[contexts])
+            drawn = noise[torch.randint(len(noise), (len(owner), NEGATIVES))]
+            targets = torch.cat([torch.from_numpy(contexts[owner, place])[:, None], drawn], dim=1)
+            scores = (F.embedding(targets, model.context) * h[owner][:, None]).sum(dim=2)
+            yield (F.softplus(-scores[:, 0]).sum() + F.softplus(scores[:, 1:]).sum()) / len(items)
+
+
+def relatum_losses(model: SkipGram, data: PatternData, size: int) -> Iterator[Tensor]:
+    for epoch in count():
+        steps = Steps(data.train, size, 0, epoch)
+        yield from (model.loss(steps[step].batch) for step in range(len(steps)))
+
+
+def descend(
+    losses: Callable[..., Iterator[Tensor]],
+    vectors: Any,
+    data: PatternData,
+    size: int,
+    bf16: bool,
+    seconds: float,
+    target: float = 0,
+) -> tuple[float, float]:
+    """The best held-out loss within `seconds`, or the first at `target`, and when it came."""
+    model = SkipGram(GAC(vectors.dim), vectors.vectors, vectors.context, Optimization(LR))
+    optimizer, stream = torch.optim.Adam(model.parameters(), LR, fused=True), losses(model, data, size)
+    with torch.autocast("cpu", enabled=bf16):
+        next(stream)  # setting up is not timed
+    spent, curve = 0.0, []
+    while spent < seconds and not (curve and curve[-1][0] <= target):
+        start = time.perf_counter()
+        while time.perf_counter() - start < (max(0.1, spent / 10) if target else seconds / 5):
+            with torch.autocast("cpu", enabled=bf16):
+                loss = next(stream)
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+        spent += time.perf_counter() - start
+        curve.append((model.validate(data)["val_loss"], spent))
+    return min(curve)
+
+
+def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any]:
+    text, settings = annotate(CorpusSettings(corpus)), VectorSettings(source="warm", epochs=1)
+    words = build_vocabulary(text)
+    data = PatternData(
+        mine_patterns(text, words),
+        words.index,
+        words.counts,
+        batch_size=256,
+        subsample=settings.threshold(text),
+    )
+    figures: dict[str, Any] = {}
+    for dim in dims:
+        vectors = fitted_vectors(settings, text, dim)
+        size = min(
+            BATCH_SIZES, key=lambda n: descend(baseline_losses, vectors, data, n, has_bf16(), TRIAL_SECONDS)
+        )
+        for bf16 in (False, True) if has_bf16() else (False,):
+            target, baseline = descend(baseline_losses, vectors, data, size, bf16, BASELINE_SECONDS)
+            reached, seconds = descend(
+                relatum_losses, vectors, data, data.batch_size, bf16, BASELINE_SECONDS, target
+            )
+            note(
+                f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s (batches of {size}), {reached:.3f} in {seconds:.1f} s"
+            )
+            require(reached <= target, "Relatum did not reach the baseline's loss")
+            figures[f"ratio_{dim}"] = round(baseline / seconds, 1)
+            if not bf16:
+                figures[f"ratio_{dim}_fp32"] = figures[f"ratio_{dim}"]
+    return figures | {"ratio": min(figures[f"ratio_{dim}"] for dim in dims)}

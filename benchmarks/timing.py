@@ -1,0 +1,40 @@
+"""What the benchmarks share."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from relatum.corpus.formats import FORMATS, format_of
+from relatum.corpus.formats.base import ReadOptions
+from relatum.corpus.sources import CorpusSettings, corpus_files
+
+T = TypeVar("T")
+
+
+def timed(function: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
+    start = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - start
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def require(condition: object, what: str) -> None:
+    if not condition:
+        sys.exit(f"The outputs disagree: {what}")
+
+
+def paragraphs(corpus: str | None, characters: int) -> list[str]:
+    """The beginning of the corpus, as the annotator gets it."""
+    settings, found = CorpusSettings(corpus), []
+    for path in corpus_files(settings):
+        reader = FORMATS[format_of(path)]
+        for unit in reader.read(path, ReadOptions(settings.text_field, settings.encoding)):
+            for paragraph in reader.convert([unit]):
+                found.append(paragraph)
+                characters -= len(paragraph)
+            if characters <= 0:
+                return found
+    return found

@@ -1,0 +1,191 @@
+"""The `relatum` command. Everything heavy is imported inside a command, so that --help is quick."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relatum.errors import RelatumError
+
+app = typer.Typer(
+    help="Learn how things are related from plain text.",
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False,
+)  # fmt: skip
+cache_app = typer.Typer(help="List or prune the cache.", invoke_without_command=True)
+
+Run = Annotated[Path, typer.Argument(help="A run folder, its model/, or a sweep.", show_default=False)]
+File = Annotated[Path, typer.Argument(help="A file, or - for standard input.")]
+Target = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")
+]
+Format = Annotated[str | None, typer.Option("--format", help="table, tsv, csv or jsonl. A pipe gets tsv.")]
+Column = Annotated[str | None, typer.Option(help="The header of the column that holds the phrases.")]
+Corpus = Annotated[str | None, typer.Option(help="Text to look in: a file, folder or glob.")]
+
+
+@app.command()
+def train() -> None:
+    """Train a model: relatum train model=gac dim=500 -m"""
+
+
+@app.command()
+def evaluate() -> None:
+    """Score a model: relatum evaluate task=semeval"""
+
+
+@app.command()
+def similar(run: Run, first: str, second: str, output: Target = None, format: Format = None) -> None:
+    """How alike two patterns are, from -1 to 1."""
+    from relatum.app import commands
+
+    commands.similar(run, first, second, commands.Output.choose(output, format))
+
+
+@app.command()
+def neighbours(
+    run: Run,
+    pattern: str,
+    k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many.")] = 10,
+    among: Annotated[
+        Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")
+    ] = None,
+    column: Column = None,
+    output: Target = None,
+    format: Format = None,
+) -> None:
+    """The patterns closest to one."""
+    from relatum.app import commands
+
+    commands.neighbours(run, pattern, k, among, column, commands.Output.choose(output, format, [among]))
+
+
+@app.command()
+def cluster(
+    run: Run,
+    file: File = Path("-"),
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Mean cosine within a group; higher is stricter.")
+    ] = None,
+    column: Column = None,
+    output: Target = None,
+    format: Format = None,
+) -> None:
+    """Merge synonymous phrases, giving each row a group and its canonical name."""
+    from relatum.app import commands
+
+    commands.cluster(run, file, threshold, column, commands.Output.choose(output, format, [file]))
+
+
+@app.command()
+def classify(
+    run: Run, file: File = Path("-"), corpus: Corpus = None, output: Target = None, format: Format = None
+) -> None:
+    """Label term pairs or marked sentences, with probabilities and evidence."""
+    from relatum.app import commands
+
+    commands.classify(run, file, corpus, commands.Output.choose(output, format, [file]))
+
+
+@app.command()
+def discover(
+    run: Run,
+    terms: Annotated[
+        list[str] | None, typer.Argument(help="Only links that involve these.", show_default=False)
+    ] = None,
+    corpus: Corpus = None,
+    relation: Annotated[str | None, typer.Option(help="Only this relation.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="Links per relation.")] = 200,
+    min_probability: Annotated[float, typer.Option(min=0, max=1)] = 0.5,
+    output: Target = None,
+    format: Annotated[str | None, typer.Option("--format", help="table, tsv, csv, jsonl or graphml.")] = None,
+) -> None:
+    """Find related pairs in a corpus, each with the sentence behind it."""
+    from relatum.app import commands
+
+    chosen = commands.Output.choose(output, format, [Path(corpus) if corpus else None], graph=True)
+    commands.discover(run, terms or [], corpus, relation, top, min_probability, chosen)
+
+
+@app.command()
+def export(
+    run: Run,
+    among: Annotated[
+        Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")
+    ] = None,
+    column: Column = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+) -> None:
+    """Pattern vectors in word2vec's text format, with _ between the words."""
+    from relatum.app import commands
+
+    commands.export(run, among, column, output)
+
+
+@app.command()
+def report(
+    paths: Annotated[list[Path], typer.Argument(help="Runs, sweeps or folders of them.", show_default=False)],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Default: report.html in the first path.")
+    ] = None,
+) -> None:
+    """One self-contained HTML page of plots and tables."""
+    from relatum.app.report.page import write_report
+
+    print(write_report(paths, output))
+
+
+@app.command()
+def dashboard(
+    entity: Annotated[str, typer.Argument(help="Your W&B user or team.")], project: str = "relatum"
+) -> None:
+    """Create the sweep dashboard in a W&B project."""
+    from relatum.app.dashboard import publish
+
+    print(publish(entity, project))
+
+
+@cache_app.callback()
+def cache(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_cache()
+
+
+@cache_app.command("list")
+def list_cache(format: Format = None) -> None:
+    """What the cache holds."""
+    from relatum.app import cache_commands, output
+
+    cache_commands.list_entries(output.Output.choose(None, format))
+
+
+@cache_app.command()
+def prune(
+    older_than: Annotated[float | None, typer.Option(min=0, help="Days since last use. Default: 30.")] = None,
+    stage: Annotated[str | None, typer.Option(help="Only this stage, such as vectors.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Whatever its age.")] = False,
+) -> None:
+    """Delete cache entries. Saved models keep working."""
+    from relatum.app import cache_commands
+
+    cache_commands.prune(0 if everything else 30 if older_than is None else older_than, stage)
+
+
+app.add_typer(cache_app, name="cache")
+
+
+def main() -> None:
+    if sys.argv[1:2] in (["train"], ["evaluate"]):  # Hydra reads these commands' arguments itself
+        from relatum.app import programs
+
+        return programs.main(sys.argv.pop(1))
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("relatum").setLevel(logging.INFO)
+    try:
+        app(prog_name="relatum")
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (RelatumError, OSError) as error:
+        sys.exit(f"Error: {error}")
