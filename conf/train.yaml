@@ -24,6 +24,7 @@ optimizer:
   weight_decay: 0.0
   decay: true
   warm_up: 0.0
+  steps: 3000
   patience: null
 
 hydra:

@@ -9,6 +9,7 @@ defaults:
 lr: 0.001
 model:
   interactions: false
+  word_rate: 1.0
 optimizer:
   batch_size: 100
   decay: false

@@ -1,18 +1,20 @@
 # @package _global_
-lr: 0.001
+lr: 0.002
 model:
   grain: pairs
   words: true
   paths: true
   hidden: false
   svm: false
-  interactions: false  # add x·y and |x−y| to the features
+  interactions: true  # add x·y and |x−y| to the features; false is the published model
+  word_rate: 0.3  # the word vectors' learning rate, as a share of lr
   dropout: 0.2  # of each component of a path's nodes
   max_paths: 100  # a larger bag keeps its most frequent paths
   min_pairs: null  # distinct pairs that a path needs; null scales with the corpus
 optimizer:
   batch_size: 100
   decay: false
-  patience: 4
+  steps: 4000
+  patience: 300
 trainer:
-  max_epochs: 20
+  max_epochs: null  # as many as come nearest to optimizer.steps

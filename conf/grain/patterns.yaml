@@ -6,5 +6,6 @@ model:
   hold_out: null  # relpatsim, or a file of rated pairs: its patterns are not trained on
 optimizer:
   batch_size: 256
+  steps: 1500
 trainer:
-  max_epochs: null  # as many as make about 500 steps; similarities get no better after that
+  max_epochs: null  # as many as come nearest to optimizer.steps

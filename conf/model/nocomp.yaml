@@ -3,5 +3,3 @@ defaults: [/grain/patterns, _self_]
 model:
   name: nocomp
 lr: 0.02
-trainer:
-  max_epochs: 5

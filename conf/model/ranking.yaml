@@ -1,5 +1,5 @@
 # @package _global_
-lr: 0.001
+lr: 0.002
 features: full
 model:
   grain: sentences
@@ -8,5 +8,6 @@ model:
   dropout: 0.5
 optimizer:
   batch_size: 100
+  steps: 900
 trainer:
-  max_epochs: 15
+  max_epochs: null

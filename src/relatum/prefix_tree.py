@@ -10,11 +10,12 @@ from torch import Tensor
 
 @dataclass
 class PrefixTree:
-    """Level `t` has a node for each distinct prefix of length `t + 1`. There is no padding."""
+    """Level `t` has a node for each distinct prefix of length `t + 1`."""
 
     symbols: Tensor  # the batch's distinct symbols
     inputs: list[Tensor]  # per level: each node's symbol, as an index into `symbols`
-    parents: list[Tensor]  # per level: each node's parent in the level before (zeros in the first)
+    sources: list[Tensor]  # per level: the nodes of the level before that have children in this one
+    parents: list[Tensor]  # per level: each node's parent, as an index into `sources`
     ends: Tensor  # per sequence: its last node, counting through all levels
 
     @classmethod
@@ -22,18 +23,29 @@ class PrefixTree:
         """Sequence `i` is `flat[starts[i]:][:lengths[i]]`, read from its end if `backward`. None is empty."""
         position, step = (starts + lengths - 1, -1) if backward else (starts, 1)
         active, parent = np.arange(len(starts)), np.zeros(len(starts), np.int64)
-        ends = np.zeros(len(starts), np.int64)
-        levels, count = [], 0
+        ends, count = np.zeros(len(starts), np.int64), 0
+        symbols, sources, parents = list[np.ndarray](), [], []
         while len(active):
-            keys = parent << 32 | flat[position[active] + step * len(levels)]
+            keys = parent << 32 | flat[position[active] + step * len(symbols)]
             nodes, node = np.unique(keys, return_inverse=True)
-            levels.append(nodes)
+            nodes = _rounded_up(nodes)
+            is_eldest = np.diff(nodes >> 32, prepend=-1) > 0
+            symbols.append(nodes & 0xFFFFFFFF)
+            sources.append(torch.from_numpy(_rounded_up(nodes[is_eldest] >> 32)))
+            parents.append(torch.from_numpy(is_eldest.cumsum() - 1))
             ends[active] = count + node
             count += len(nodes)
-            goes_on = lengths[active] > len(levels)
+            goes_on = lengths[active] > len(symbols)
             active, parent = active[goes_on], node[goes_on]
-        every = np.concatenate(levels) if levels else np.zeros(0, np.int64)
-        symbols, inputs = np.unique(every & 0xFFFFFFFF, return_inverse=True)
-        sizes = [len(level) for level in levels]
-        by_level = (list(torch.from_numpy(a).split(sizes)) if sizes else [] for a in (inputs, every >> 32))
-        return cls(torch.from_numpy(symbols), next(by_level), next(by_level), torch.from_numpy(ends))
+        used, inputs = np.unique(np.concatenate([np.zeros(0, np.int64), *symbols]), return_inverse=True)
+        by_level = torch.from_numpy(inputs).split(list(map(len, symbols))) if symbols else ()
+        return cls(
+            torch.from_numpy(_rounded_up(used)), list(by_level), sources, parents, torch.from_numpy(ends)
+        )
+
+
+def _rounded_up(items: np.ndarray) -> np.ndarray:
+    """With the last item repeated to a round length, at most an eighth longer. oneDNN compiles a
+    kernel for each new shape, which takes longer than the product itself."""
+    spare = -len(items) % (1 << max(0, len(items).bit_length() - 4))
+    return np.append(items, items[-1:].repeat(spare)) if spare else items

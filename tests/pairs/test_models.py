@@ -10,6 +10,7 @@ from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
 import relatum
+from relatum.pairs import lstm
 from relatum.pairs.bags import Bags, Node, no_text
 from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import Architecture, PairNetwork
@@ -167,3 +168,9 @@ def test_evaluation_against_a_rival(command, train, pair_run, files, tmp_path):
         stats.ttest_rel(*(r.astype(int) for r in right)).pvalue
     )
     assert "X be Y" in printed
+
+
+def test_the_cell_for_gpus_has_the_fused_ones_gradient():
+    leaves = [torch.randn(rows, width, requires_grad=True) for rows, width in ((3, 8), (2, 8), (2, 2))]
+    outputs = (cell(*leaves, torch.tensor([0, 1, 1])) for cell in (lstm.cell_values, lstm._FusedCell.apply))
+    torch.testing.assert_close(*(torch.autograd.grad((h * c).sum(), leaves) for h, c, *_ in outputs))

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from relatum import RelatumError
 from relatum.corpus.sources import CorpusSettings
 from relatum.pairs import path_index
 from relatum.pairs.noun_terms import noun_terms
 from relatum.pairs.sources import open_paths
-from relatum import RelatumError
 
 
 def index_of(folder, *sentences):

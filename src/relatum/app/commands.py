@@ -9,7 +9,6 @@ from typing import Any
 import relatum
 from relatum.app.output import Output, Record, check_target, opened
 from relatum.errors import RelatumError, error_at
-from relatum.labels import LABEL_NAMES
 from relatum.prediction import Prediction
 from relatum.storage.model_folder import open_model
 from relatum.storage.tables import Table, read_table

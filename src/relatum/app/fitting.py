@@ -39,7 +39,7 @@ for _advice in (
     warnings.filterwarnings("ignore", f".*{_advice}")
 
 GPU_LOADER_WORKERS = 4
-AUTO_STEPS, MAX_AUTO_EPOCHS = 500, 12
+MAX_AUTO_EPOCHS = 50
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _trainer(options: Config, gains_by_bf16: bool, **parts: Any) -> pl.Trainer:
 def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
     """Train, leave the best epoch's weights in `learner`, and return their validation figures.
 
-    With `trainer.max_epochs=null`, there are as many epochs as come nearest to `AUTO_STEPS`.
+    With `trainer.max_epochs=null`, there are as many epochs as come nearest to `optimizer.steps`.
     """
     folder, history = job.folder / "checkpoints", job.folder / HISTORY
     folder.mkdir(exist_ok=True)
@@ -105,7 +105,7 @@ def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
     if any(parameter.requires_grad for parameter in learner.parameters()):
         checkpoints, has_bar = Checkpoints(folder), sys.stderr.isatty()
         epochs = job.config["trainer"]["max_epochs"] or min(
-            MAX_AUTO_EPOCHS, max(1, round(AUTO_STEPS / data.steps_per_epoch))
+            MAX_AUTO_EPOCHS, max(1, round(learner.optimization.steps / data.steps_per_epoch))
         )
         trainer = _trainer(
             job.config["trainer"] | {"max_epochs": epochs},
@@ -120,7 +120,7 @@ def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
         resumed = checkpoints.path if checkpoints.path.exists() else None
         with checkpoints.listening():
             try:
-                trainer.fit(learner, datamodule=data, ckpt_path=resumed, weights_only=True)
+                trainer.fit(learner.train(), datamodule=data, ckpt_path=resumed, weights_only=True)
             except torch.multiprocessing.ProcessRaisedException as error:
                 _, found, cause = str(error).rpartition("RelatumError: ")
                 raise RelatumError(cause.strip()) if found else error from None

@@ -6,6 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from relatum.hardware import linear
+from relatum.pairs.lstm import lstm_step
 from relatum.prefix_tree import PrefixTree
 from relatum.training.row_adam import RowTable
 
@@ -54,21 +56,20 @@ class PathEncoder(nn.Module):
         below = self.embed(nodes)
         if not tree.inputs:
             return below.new_zeros(0, PATH_WIDTH)
-        sizes = [len(level) for level in tree.inputs]
-        for layer, (from_input, from_state, bias, other_bias) in enumerate(self.lstm.all_weights):
-            gates = F.linear(below, from_input, bias + other_bias)
-            if layer == 0:  # the product was taken once for each distinct node
-                gates = gates.index_select(0, torch.cat(tree.inputs))
-            states: list[Tensor] = []
-            for level, parents in zip(gates.split(sizes), tree.parents, strict=True):
-                if states:
-                    level = level.addmm(states[-1].index_select(0, parents), from_state.T)
-                i, f, g, o = level.chunk(4, dim=1)
-                fresh = torch.sigmoid(i) * torch.tanh(g)
-                c = torch.addcmul(fresh, torch.sigmoid(f), c.index_select(0, parents)) if states else fresh  # noqa: F821
-                states.append(torch.sigmoid(o) * torch.tanh(c))
-            below = torch.cat(states)
-        return below.index_select(0, tree.ends)
+        doubled = below.new_tensor([1, 1, 2, 1]).repeat_interleave(PATH_WIDTH)[:, None]
+        (w1, u1, b1), (w2, u2, b2) = (
+            (w * doubled, u * doubled, (b + d) * doubled[:, 0]) for w, u, b, d in self.lstm.all_weights
+        )
+        offered = linear(below, w1, b1).index_select(0, torch.cat(tree.inputs))  # a product per distinct node
+        first = second = None
+        tops = []
+        for level, sources, parents in zip(
+            offered.split(list(map(len, tree.inputs))), tree.sources, tree.parents, strict=True
+        ):
+            first = lstm_step(level, u1, first, sources, parents)
+            second = lstm_step(linear(first[0], w2, b2), u2, second, sources, parents)
+            tops.append(second[0])
+        return torch.cat(tops).index_select(0, tree.ends)
 
 
 class PairNetwork(nn.Module):

@@ -12,7 +12,7 @@ from relatum.arrays import runs_at
 from relatum.labels import Splits
 from relatum.pairs.bags import Bags
 from relatum.pairs.inputs import PairInputs, Symbols, term_vectors
-from relatum.pairs.network import NODE_WIDTHS, Architecture, PairNetwork
+from relatum.pairs.network import NODE_WIDTHS, PATH_WIDTH, Architecture, PairNetwork
 from relatum.training import scores
 from relatum.training.classifier import Classifier, LabelledExamples
 from relatum.training.data import ExampleData
@@ -21,6 +21,7 @@ from relatum.vectors.table import WordVectors, resize, unit_length
 
 Pair = tuple[str, str]
 MIN_LEMMA_PAIRS = 2  # rarer lemmas are read as unknown, which is how that row gets trained
+UNSCORED_WEIGHT = 0.4  # in the loss, of a label that the score leaves out
 SVM_COSTS = (0.1, 1.0, 10.0)
 
 
@@ -76,6 +77,16 @@ def new_network(
         known = torch.from_numpy(term_vectors(vectors, symbols.terms))
         noise = 0.1 * torch.randn_like(known) / vectors.dim**0.5
         network.terms.weight.copy_(torch.where(known.any(dim=1, keepdim=True), known, noise))
+    if architecture.hidden:
+        # Unit vectors have tiny components. From the usual start, tanh would stay linear for many epochs.
+        torch.nn.init.normal_(network.classifier[0].weight[:, : vectors.dim], std=0.3)
+        torch.nn.init.normal_(
+            network.classifier[0].weight[:, vectors.dim + PATH_WIDTH * architecture.paths :][
+                :, : vectors.dim
+            ],
+            std=0.3,
+        )
+        torch.nn.init.normal_(network.classifier[0].bias, std=0.5)
     if architecture.paths and symbols.components[0]:
         known = torch.from_numpy(
             unit_length(resize(term_vectors(vectors, symbols.components[0]), NODE_WIDTHS[0]))
@@ -95,7 +106,11 @@ def _weighted_f1(
 def pair_classifier(
     network: torch.nn.Module, optimization: Optimization, labels: list[str], unscored: Collection[str]
 ) -> Classifier:
-    return Classifier(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
+    classifier = Classifier(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
+    classifier.label_weights = torch.tensor(
+        [UNSCORED_WEIGHT if label in unscored else 1 for label in labels]
+    ).float()
+    return classifier
 
 
 @torch.no_grad()
@@ -110,9 +125,12 @@ def fit_linear_svm(classifier: Classifier, network: PairNetwork, data: PairData)
 
     train, validation = data.train_examples, data.validation_examples
     seen, unseen = features(train), features(validation)
+    weights = None if classifier.label_weights is None else dict(enumerate(classifier.label_weights.tolist()))
     with warnings.catch_warnings(action="ignore"):  # of iteration limits
         fitted = [
-            LinearSVC(C=cost, dual=True, tol=1e-2, random_state=0).fit(seen, train.labels)
+            LinearSVC(C=cost, class_weight=weights, dual=True, tol=1e-2, random_state=0).fit(
+                seen, train.labels
+            )
             for cost in SVM_COSTS
         ]
     best = max(fitted, key=lambda svm: classifier.score(svm.predict(unseen), validation.labels))

@@ -69,7 +69,7 @@ class Triplets:
                 if not parts:
                     raise RelatumError(f"{files[0]} holds no triplets.")
                 open_parts(connection, "found", parts)
-                query = """SELECT x, y, path, sum(n)::BIGINT AS n FROM found GROUP BY ALL
+                query = """SELECT x, y, path, sum(n)::BIGINT AS n FROM found GROUP BY x, y, path
                            QUALIFY count(*) OVER (PARTITION BY path) >= ? ORDER BY x, y, path"""
                 connection.sql(query, params=[min_pairs or 1]).write_parquet(str(folder / TABLE))
 

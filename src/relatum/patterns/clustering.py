@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from relatum.errors import RelatumError
+from relatum.hardware import linear
 from relatum.progress import track
 from relatum.vectors.table import unit_length
 
@@ -36,7 +37,7 @@ def nearest(directions: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     rows, found = torch.from_numpy(directions), []
     blocks = rows.split(max(1, BLOCK_CELLS // len(rows)))
     for block in track(blocks, "Finding neighbours", "blocks", len(blocks)):
-        found.append((block @ rows.T).topk(min(k, len(rows)), dim=1))
+        found.append(linear(rows, block).T.topk(min(k, len(rows)), dim=1))
     cosines, numbers = (torch.cat(parts).numpy() for parts in zip(*found, strict=True))
     return cosines, numbers
 

@@ -96,8 +96,8 @@ class Recurrent(Encoder):
         x = vectors.index_select(0, tree.symbols)
         wx = self.from_word(x)  # once for each distinct word
         levels: list[tuple[Tensor, ...]] = []
-        for inputs, parents in zip(tree.inputs, tree.parents, strict=True):
-            state = tuple(part.index_select(0, parents) for part in levels[-1]) if levels else None
+        for inputs, sources, parents in zip(tree.inputs, tree.sources, tree.parents, strict=True):
+            state = tuple(part.index_select(0, sources[parents]) for part in levels[-1]) if levels else None
             levels.append(self.step(x.index_select(0, inputs), wx.index_select(0, inputs), state))
         return levels
 

@@ -65,11 +65,13 @@ def agreement(pairs: RatedPairs) -> dict[str, float]:
     """How well the raters agree, where each pair has several ratings."""
     if min(map(len, pairs.ratings)) < 2:
         return {}
-    single = [rating for row in pairs.ratings for rating in row]
-    others = [(sum(row) - rating) / (len(row) - 1) for row in pairs.ratings for rating in row]
+    splits = (
+        zip(*((row[place], (sum(row) - row[place]) / (len(row) - 1)) for row in pairs.ratings), strict=True)
+        for place in range(min(map(len, pairs.ratings)))
+    )
     figures = {
-        "mean_standard_deviation": float(np.mean([np.std(row, ddof=1) for row in pairs.ratings])),
-        "one_against_the_rest": spearman(single, others),
+        "mean_standard_deviation": float(np.mean([np.std(row) for row in pairs.ratings])),
+        "one_against_the_rest": float(np.mean([spearman(one, rest) for one, rest in splits])),
     }
     if pairs.raters:
         given = defaultdict(list)

@@ -10,17 +10,18 @@ from relatum.sentences.parsing import Parsed
 
 Level = Literal["basic", "embeddings", "full"]
 OUTSIDE_WORDS = 3
-# How much each group counts in a distance. Chosen by cross-validation on SemEval's training set.
+# How much each group counts in a distance, fitted to the leave-one-out loss on SemEval's training set.
+_SURFACE = {"between": 1.0, "edges": 0.4, "tags": 0.5, "entities": 0.35, "order": 1.0}
 INDICATOR_WEIGHTS = {
-    "between": 1.0,
-    "tags": 1.0,
-    "entities": 1.0,
-    "order": 1.0,
-    "wordnet": 1.0,
-    "types": 1.0,
-    "path": 1.0,
+    "basic": _SURFACE | {"entities": 0.9},
+    "embeddings": _SURFACE,
+    "full": _SURFACE | {"wordnet": 2.2, "types": 1.0, "path": 1.0},
 }
-VECTOR_WEIGHTS = {"pattern": 1.0, "e1": 1.0, "e2": 1.0, "before": 0.5, "after": 0.5, "path": 1.0}
+VECTOR_WEIGHTS = {
+    "basic": {},
+    "embeddings": {"pattern": 1.15, "e1": 1.3, "e2": 1.3, "before": 0.9, "after": 0.55},
+    "full": {"pattern": 1.1, "e1": 1.0, "e2": 1.0, "before": 1.0, "after": 0.5, "path": 1.7},
+}
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,7 @@ class Extractor:
 
     @property
     def vector_groups(self) -> list[str]:
-        return (
-            []
-            if self.level == "basic"
-            else [g for g in VECTOR_WEIGHTS if g != "path" or self.level == "full"]
-        )
+        return list(VECTOR_WEIGHTS[self.level])
 
     def _entities(self, sentence: Parsed) -> dict[str, range]:
         is_exchanged = sentence.marked.is_reversed and not self.directed
@@ -53,9 +50,8 @@ class Extractor:
         between, order = s.between, "-".join(entities)
         ends = list(zip(("first", "last"), (*between[:1], *between[-1:]), strict=False))
         groups = {
-            "between": {f"form={s.words[t]}" for t in between}
-            | {f"lemma={s.lemmas[t]}" for t in between}
-            | {f"{end}={s.words[t]}" for end, t in ends},
+            "between": {f"form={s.words[t]}" for t in between} | {f"lemma={s.lemmas[t]}" for t in between},
+            "edges": {f"{end}={s.words[t]}" for end, t in ends} | {" ".join(s.tags[t] for t in between)},
             "tags": {s.tags[t] for t in between} | {f"{end}={s.tags[t]}" for end, t in ends},
             "entities": {f"{role}={s.lemmas[t]}" for role, entity in entities.items() for t in entity},
             "order": {order},

@@ -12,13 +12,14 @@ import safetensors.torch
 import torch
 
 from relatum.corpus import wordnet
+from relatum.corpus.annotated import PARSED, Annotated
 from relatum.corpus.pipelines import find_pipeline
 from relatum.errors import RelatumError
 from relatum.labels import label_key, means_no_relation
 from relatum.patterns.model import PatternModel, strings
 from relatum.prediction import Link, Prediction, best_links, labelled, relations_among
+from relatum.progress import track
 from relatum.sentences.discovery import propose
-from relatum.corpus.annotated import PARSED, Annotated
 from relatum.sentences.features import Extractor
 from relatum.sentences.inputs import SentenceInputs, embed
 from relatum.sentences.kernel import KernelMachine, Points
@@ -26,7 +27,6 @@ from relatum.sentences.marks import Marked
 from relatum.sentences.official import mirror, relation_of, undirect
 from relatum.sentences.parsing import Parsed, parse
 from relatum.sentences.ranking import RankingNetwork
-from relatum.progress import track
 from relatum.storage.model_folder import SavedModel, link, open_model
 
 COLUMNS, WEIGHTS, ENCODER, TEST = "indicators.parquet", "ranking.safetensors", "encoder", "test.parquet"

@@ -65,7 +65,4 @@ class RankingNetwork(nn.Module):
             local, self.from_indicators(used), batch.indicator_offsets, mode="sum", per_sample_weights=values
         )
         hidden = self.from_vectors(F.dropout(dense, self.dropout, self.training)) + sparse
-        return self.output(F.dropout(F.relu(GAIN * hidden), self.dropout, self.training)) * ~self.is_other
-
-
-GAIN = 4.0
+        return self.output(F.dropout(F.relu(hidden), self.dropout, self.training)) * ~self.is_other

@@ -20,8 +20,8 @@ from relatum.sentences.official import macro_f1_of_numbers
 log = logging.getLogger(__name__)
 
 FOLDS = 5
-COSTS = (3.0, 10.0)
-WIDTHS = (0.5, 1.0, 1.5)  # gamma, in units of one over the mean squared distance
+COSTS = (3.0, 10.0, 30.0)
+WIDTHS = (0.5, 1.0, 2.0)  # gamma, in units of one over the mean squared distance
 OTHER_BIASES = (0.0, -0.15, -0.3, -0.45, -0.6)  # the official score does not reward a right Other
 MAX_EXACT = (
     12_000  # sentences: 0.6 GB of distances, as much again of kernel, and 0.7 GB for each fold in work

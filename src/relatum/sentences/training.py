@@ -30,8 +30,10 @@ def new_featuriser(
     level: Level, labels: Sequence[str], encoder: PatternModel | None, pipeline: str
 ) -> Featuriser:
     extractor = Extractor(level, are_directed(labels), load_wordnet() if level == "full" else None)
-    weights = [VECTOR_WEIGHTS[group] for group in extractor.vector_groups]
-    return Featuriser(extractor, pipeline, encoder if weights else None, INDICATOR_WEIGHTS, weights, {})
+    weights = list(VECTOR_WEIGHTS[level].values())
+    return Featuriser(
+        extractor, pipeline, encoder if weights else None, INDICATOR_WEIGHTS[level], weights, {}
+    )
 
 
 def examples(

@@ -94,6 +94,9 @@ def parse_table(path: Path, lines: list[str], roles: Roles, telltale: re.Pattern
     if not body:
         raise RelatumError(f"{path} has no rows of data.")
 
+    if max(len(row.cells) for row in body) < len(roles) and not header:
+        cause = f"expected {len(roles)} columns ({', '.join(roles)}) with tabs, commas or semicolons between"
+        raise error_at(path, body[0].line, cause)
     width = len(header) if header else max(_usual_width(body), len(roles))
     for row in body:
         if len(row.cells) > width and (header or len(row.cells) > len(body[0].cells)):

@@ -38,6 +38,8 @@ class LabelledExamples:
 class Classifier(Learner):
     """`score` takes predicted and gold label numbers, and picks the epoch under the name `monitor`."""
 
+    label_weights: Tensor | None = None
+
     def __init__(
         self,
         network: nn.Module,
@@ -49,7 +51,8 @@ class Classifier(Learner):
         self.monitor, self.score = monitor, score
 
     def criterion(self, scores: Tensor, labels: Tensor) -> Tensor:
-        return F.cross_entropy(scores, labels)
+        weights = self.label_weights
+        return F.cross_entropy(scores, labels, None if weights is None else weights.to(scores.device))
 
     def loss(self, batch: LabelledBatch) -> Tensor:
         return self.criterion(self.network(batch.inputs).float(), batch.labels)

@@ -27,7 +27,8 @@ class Optimization:
     weight_decay: Annotated[float, Ge(0)] = 0.0
     decay: bool = True  # the rate falls linearly to zero
     warm_up: Annotated[float, Ge(0), Le(1)] = 0.0  # share of the steps
-    patience: Annotated[int, Gt(0)] | None = None  # epochs without a gain before stopping
+    steps: Annotated[int, Gt(0)] = 3000  # about how many, where the number of epochs is left open
+    patience: Annotated[int, Gt(0)] | None = None  # steps without a gain before stopping; two epochs at least
 
 
 class Learner(LightningModule):
@@ -40,7 +41,7 @@ class Learner(LightningModule):
         self.best: dict[str, Any] = {}
         self._outputs: list[Any] = []
         self._losses: list[Tensor] = []
-        self._examples, self._started = 0, 0.0
+        self._examples, self._started, self._reported = 0, 0.0, 0.0
 
     def loss(self, batch: Any) -> Tensor:
         """The mean over the batch, whose `len` is its number of examples."""
@@ -59,18 +60,15 @@ class Learner(LightningModule):
         for table in tables:
             table.sparse = self.trainer.world_size == 1  # NCCL cannot reduce sparse gradients
         by_rows = {id(table.weight) for table in tables}
-        trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        groups = [
-            {"params": [p for p in trained if (id(p) in by_rows) == rows], "rows": rows}
-            for rows in (False, True)
-        ]
-        return [group for group in groups if group["params"]]
+        dense = [p for p in self.parameters() if p.requires_grad and id(p) not in by_rows]
+        groups = [{"params": [t.weight], "rows": True, "lr": t.rate * self.optimization.lr} for t in tables]
+        return [{"params": dense}, *groups] if dense else groups
 
     def configure_optimizers(self) -> Any:
         settings = self.optimization
         make = partial(RowAdam, fused=True) if settings.algorithm == "adam" else torch.optim.SGD
         optimizer = make(self.parameter_groups(), settings.lr, weight_decay=settings.weight_decay)
-        total = (self.trainer.max_epochs or 1) * self.trainer.datamodule.steps_per_epoch  # type: ignore[attr-defined]
+        total = (self.trainer.max_epochs or 1) * self._steps_per_epoch
 
         def factor(step: int) -> float:
             rising = (step + 1) / max(1, settings.warm_up * total)
@@ -124,21 +122,28 @@ class Learner(LightningModule):
         figures, self._outputs = self.figures(self._outputs), []
         self._check_finite(figures["val_loss"])
         self._record(figures)
-        if self.trainer.is_global_zero:
+        if self.trainer.is_global_zero and time.perf_counter() - self._reported > 1:
+            self._reported = time.perf_counter()
             log.info(
                 "Epoch %d: %s", self.current_epoch + 1, "  ".join(f"{k} {v:.4f}" for k, v in figures.items())
             )
-        score = figures[self.monitor] * (-1 if self.monitor == "val_loss" else 1)
+        score = [figures[self.monitor] * (-1 if self.monitor == "val_loss" else 1), -figures["val_loss"]]
         score = self.trainer.strategy.broadcast(score)  # ranks must agree on when to stop
         if not self.best or score > self.best["score"]:
             weights = {name: value.detach().cpu().clone() for name, value in self.state_dict().items()}
-            self.best = {"score": score, "epoch": self.current_epoch, "weights": weights}
+            self.best = {"score": score, "step": self.global_step, "weights": weights}
         self.trainer.should_stop |= self._is_out_of_patience
 
     @property
     def _is_out_of_patience(self) -> bool:
-        epochs = self.global_step // self.trainer.datamodule.steps_per_epoch  # type: ignore[attr-defined]
-        return bool(self.best) and epochs - 1 - self.best["epoch"] >= (self.optimization.patience or math.inf)
+        epochs, within = divmod(self.global_step - self.best.get("step", 0), self._steps_per_epoch)
+        return not within and epochs >= max(
+            2, (self.optimization.patience or math.inf) / self._steps_per_epoch
+        )
+
+    @property
+    def _steps_per_epoch(self) -> int:
+        return int(self.trainer.datamodule.steps_per_epoch)  # type: ignore[attr-defined]
 
     def on_train_start(self) -> None:
         self.trainer.should_stop = self._is_out_of_patience  # a resumed run may have stopped early already

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 class RowTable(nn.Embedding):
     """A table that starts at zero, and is too large to update whole at each step."""
 
+    rate = 1.0  # its learning rate, as a share of the network's
+
     def reset_parameters(self) -> None:
         nn.init.zeros_(self.weight)
 

@@ -17,19 +17,19 @@ from relatum.vectors.table import WordVectors, write_vectors
 _FIELDS = re.compile(r"[ \t]+")  # not str.split: a token may hold a no-break space
 
 
-def published_dim(path: str | None, pipeline: str) -> int:
+def published_dim(path: str | None, pipeline: str | None) -> int:
     """The vectors' width, found without reading them."""
     if path is not None:
         return len(next(_rows(Path(path).expanduser()))[1])
-    meta = json.loads((find_pipeline(pipeline) / "meta.json").read_text("utf-8"))
+    meta = json.loads((find_pipeline(str(pipeline)) / "meta.json").read_text("utf-8"))
     if not meta["vectors"]["width"]:
         raise RelatumError(f"The spaCy pipeline {pipeline} has no word vectors.")
     return int(meta["vectors"]["width"])
 
 
-def published_vectors(path: str | None, pipeline: str) -> WordVectors:
+def published_vectors(path: str | None, pipeline: str | None) -> WordVectors:
     """The vectors in the file `path`, or else those of `pipeline`, under lowercased words."""
-    source = find_pipeline(pipeline) if path is None else Path(path).expanduser()
+    source = find_pipeline(str(pipeline)) if path is None else Path(path).expanduser()
     identity = pipeline_identity(source) if path is None else file_digest(source)
 
     def build(folder: Path) -> None:
@@ -41,7 +41,7 @@ def published_vectors(path: str | None, pipeline: str) -> WordVectors:
         chosen |= {word: row for word, row in zip(words[::-1], rows[::-1], strict=True) if word in chosen}
         write_vectors(folder, list(chosen), vectors[list(chosen.values())])
 
-    return WordVectors(cached("vectors", {"published": identity}, build, path or pipeline))
+    return WordVectors(cached("vectors", {"published": identity}, build, str(path or pipeline)))
 
 
 def _from_pipeline(folder: Path) -> tuple[list[str], list[int], np.ndarray]:

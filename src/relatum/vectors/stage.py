@@ -28,7 +28,7 @@ TYPICAL_NORM = 4.0  # about that of word2vec's own vectors, which the encoders' 
 class VectorSettings:
     source: Literal["auto", "word2vec", "warm", "published"] = "auto"
     path: str | None = None  # a text file of vectors; it takes the place of `pipeline`
-    pipeline: str = "en_core_web_lg"
+    pipeline: str | None = "en_core_web_lg"
     # None scales with the corpus.
     min_count: Annotated[int, Gt(0)] | None = None
     epochs: Annotated[int, Gt(0)] | None = None
@@ -37,6 +37,8 @@ class VectorSettings:
 
     def check(self, dim: int) -> None:
         """Refuse what can be known to fail, before the corpus is annotated."""
+        if not (self.path or self.pipeline):
+            raise RelatumError("Give a value for vectors.path: the file of vectors.")
         if self.source == "word2vec" and self.path:
             raise RelatumError(
                 "vectors=word2vec reads no file. Use vectors=file or vectors=warm with vectors.path."

@@ -39,6 +39,7 @@ class PairSettings:
     hidden: bool
     svm: bool
     interactions: bool
+    word_rate: Annotated[float, Ge(0)]
     dropout: Annotated[float, Ge(0), Lt(1)]
     max_paths: Annotated[int, Gt(0), Le(10_000)]
     min_pairs: Annotated[int, Gt(0)] | None
@@ -90,6 +91,8 @@ def train(job: Job) -> Result:
 
     architecture = Architecture(model.words, model.paths, model.hidden, model.interactions)
     network = training.new_network(architecture, len(splits.labels), data.symbols, vectors, model.dropout)
+    if model.words:
+        network.terms.rate = model.word_rate
     unscored = [] if data_settings.path else datasets.UNSCORED.get(data_settings.name, [])
     classifier = training.pair_classifier(network, optimizer, splits.labels, unscored)
     if model.svm:
