@@ -20,12 +20,8 @@ BENCHMARKS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all"
-    )
-    parser.add_argument(
-        "--corpus", default=os.environ.get("RELATUM_CORPUS"), help="text; default: the built-in sample"
-    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all")
+    parser.add_argument("--corpus", default=os.environ.get("RELATUM_CORPUS"), help="text; default: the built-in sample")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(f"no benchmark {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")

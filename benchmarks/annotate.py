@@ -17,9 +17,7 @@ BATCH_SIZES = (16, 64, 256)
 
 def run(corpus: str | None, parse: bool) -> dict[str, Any]:
     text, pipeline = paragraphs(corpus, CHARACTERS), find_pipeline(DEFAULT_PIPELINE)
-    names = {"word": "text", "tag": "tag_", "pos": "pos_", "lemma": "lemma_"} | (
-        {"dep": "dep_"} if parse else {}
-    )
+    names = {"word": "text", "tag": "tag_", "pos": "pos_", "lemma": "lemma_"} | ({"dep": "dep_"} if parse else {})
 
     def stock(texts: list[str], batch_size: int) -> tuple[list[Any], float]:
         nlp = spacy.load(pipeline, exclude=["ner", *([] if parse else ["parser"])])
@@ -31,16 +29,11 @@ def run(corpus: str | None, parse: bool) -> dict[str, Any]:
         tokens = [token for doc in docs for token in doc]
         note(f"nlp.pipe, batches of {batch_size}: {len(tokens) / baseline:,.0f} tokens/s")
         Annotator(pipeline, parse)(["Compile once."])
-        figures: dict[str, Any] = {
-            "tokens": len(tokens),
-            "baseline_tokens_per_second": round(len(tokens) / baseline),
-        }
+        figures: dict[str, Any] = {"tokens": len(tokens), "baseline_tokens_per_second": round(len(tokens) / baseline)}
         for bf16 in (False, True) if has_bf16() else (False,):
             ours, seconds = timed(Annotator(pipeline, parse, bf16), text)
             require(ours.tokens == len(tokens), f"{ours.tokens} tokens against {len(tokens)}")
-            equal = {
-                n: np.array(ours[n].strings()) == [getattr(t, a) for t in tokens] for n, a in names.items()
-            }
+            equal = {n: np.array(ours[n].strings()) == [getattr(t, a) for t in tokens] for n, a in names.items()}
             equal |= {"head": ours.head == [t.head.i - t.i for t in tokens]} if parse else {}
             agreement = {name: round(float(same.mean()), 5) for name, same in equal.items()}
             require(min(agreement.values()) >= 0.995, str(agreement))

@@ -33,19 +33,13 @@ def arguments_of_patterns(corpus: str) -> dict[str, Counter[str]]:
         for _, start, end, left, right in find_patterns(text).tolist():
             seen = arguments.setdefault(" ".join(lemmas[start:end]), Counter())
             seen.update((f"X={lemmas[left]}", f"Y={lemmas[right]}"))
-    return {
-        p: seen
-        for p, seen in arguments.items()
-        if len(seen) >= MIN_ARGUMENTS and p.replace(" ", "").isalpha()
-    }
+    return {p: seen for p, seen in arguments.items() if len(seen) >= MIN_ARGUMENTS and p.replace(" ", "").isalpha()}
 
 
 def main(corpus: str, target: str) -> None:
     arguments = arguments_of_patterns(corpus)
     patterns = list(arguments)
-    features = TfidfTransformer(sublinear_tf=True).fit_transform(
-        DictVectorizer().fit_transform(arguments.values())
-    )
+    features = TfidfTransformer(sublinear_tf=True).fit_transform(DictVectorizer().fit_transform(arguments.values()))
     test = relpatsim()
     taken = set(map(frozenset, zip(test.first, test.second, strict=True)))
     random, pairs = np.random.default_rng(0), []
@@ -59,8 +53,7 @@ def main(corpus: str, target: str) -> None:
             break
     ratings = Entailment("facebook/bart-large-mnli").log_odds(*zip(*pairs, strict=True)).sum(axis=1).tolist()
     write_table(
-        Path(target),
-        [{"first": a, "second": b, "rating": r} for (a, b), r in zip(pairs, ratings, strict=True)],
+        Path(target), [{"first": a, "second": b, "rating": r} for (a, b), r in zip(pairs, ratings, strict=True)]
     )
 
 

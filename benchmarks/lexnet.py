@@ -33,13 +33,9 @@ def padded_scores(network: PairNetwork, inputs: PairInputs, items: np.ndarray) -
     entries, sizes = inputs.entries(items)
     paths, bag = inputs.paths[inputs.path[entries]], torch.from_numpy(owners(sizes))
     lengths = (paths >= 0).sum(axis=1)
-    states, _ = network.paths.lstm(
-        network.paths.embed(torch.from_numpy(inputs.node_rows[paths[:, : lengths.max()].T]))
-    )
+    states, _ = network.paths.lstm(network.paths.embed(torch.from_numpy(inputs.node_rows[paths[:, : lengths.max()].T])))
     counts = torch.from_numpy(inputs.count[entries]).float()[:, None]
-    sums = torch.zeros(len(items), PATH_WIDTH).index_add(
-        0, bag, counts * states[lengths - 1, np.arange(len(paths))]
-    )
+    sums = torch.zeros(len(items), PATH_WIDTH).index_add(0, bag, counts * states[lengths - 1, np.arange(len(paths))])
     totals = torch.zeros(len(items), 1).index_add(0, bag, counts)
     bags = torch.where(totals > 0, sums / totals.clamp(min=1), network.empty_bag)
     return network.classifier(network.features(network.terms(torch.from_numpy(inputs.terms[items])), bags))
@@ -48,18 +44,12 @@ def padded_scores(network: PairNetwork, inputs: PairInputs, items: np.ndarray) -
 def run(corpus: str | None) -> dict[str, Any]:
     splits, vectors = load_pairs(DataSettings("evalution")), published_vectors(None, VectorSettings.pipeline)
     pairs = distinct_pairs(splits)
-    data = PairData(
-        splits, pairs, open_paths(CorpusSettings(corpus))[0].bags(pairs, MAX_PATHS), vectors, BATCH
-    )
+    data = PairData(splits, pairs, open_paths(CorpusSettings(corpus))[0].bags(pairs, MAX_PATHS), vectors, BATCH)
     inputs, labels = data.train_examples.inputs, torch.from_numpy(data.train_examples.labels)
-    ours = new_network(
-        Architecture(True, True, False), len(splits.labels), data.symbols, vectors, DROPOUT
-    ).eval()
+    ours = new_network(Architecture(True, True, False), len(splits.labels), data.symbols, vectors, DROPOUT).eval()
     theirs = copy.deepcopy(ours)
     batches = np.array_split(np.random.default_rng(0).permutation(len(labels)), len(labels) // BATCH)
-    same = torch.allclose(
-        ours(inputs.batch(batches[0])), padded_scores(theirs, inputs, batches[0]), atol=1e-4
-    )
+    same = torch.allclose(ours(inputs.batch(batches[0])), padded_scores(theirs, inputs, batches[0]), atol=1e-4)
     require(same, "the two networks give different scores")
 
     def epoch(scores: Callable[[np.ndarray], Tensor], optimizer: torch.optim.Optimizer) -> None:

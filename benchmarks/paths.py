@@ -27,9 +27,7 @@ def parsed_docs(text: Annotated) -> list[Doc]:
     for start, end in zip(text.offsets.tolist(), text.offsets[1:].tolist(), strict=False):
         words, lemmas, _, pos, deps = (text[name].strings(start, end) for name in PARSED)
         heads = (text.head[start:end] + np.arange(end - start)).tolist()
-        docs.append(
-            Doc(vocab, words, lemmas=[lemma.lower() for lemma in lemmas], pos=pos, deps=deps, heads=heads)
-        )
+        docs.append(Doc(vocab, words, lemmas=[lemma.lower() for lemma in lemmas], pos=pos, deps=deps, heads=heads))
     return docs
 
 
@@ -77,8 +75,7 @@ def run(corpus: str | None) -> dict[str, Any]:
     count_by_index()  # loads the compiled code
     (theirs, baseline), (ours, seconds) = timed(count_by_walking, docs, nouns), timed(count_by_index)
     require(
-        sorted(theirs.values()) == sorted(ours["count_all"].to_pylist()),
-        f"{len(ours)} paths against {len(theirs)}",
+        sorted(theirs.values()) == sorted(ours["count_all"].to_pylist()), f"{len(ours)} paths against {len(theirs)}"
     )
     return {
         "tokens": text.tokens,

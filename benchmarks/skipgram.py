@@ -96,26 +96,16 @@ def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any
     text, settings = annotate(CorpusSettings(corpus)), VectorSettings(source="warm", epochs=1)
     words = build_vocabulary(text)
     data = PatternData(
-        mine_patterns(text, words),
-        words.index,
-        words.counts,
-        batch_size=256,
-        subsample=settings.threshold(text),
+        mine_patterns(text, words), words.index, words.counts, batch_size=256, subsample=settings.threshold(text)
     )
     figures: dict[str, Any] = {}
     for dim in dims:
         vectors = fitted_vectors(settings, text, dim)
-        size = min(
-            BATCH_SIZES, key=lambda n: descend(baseline_losses, vectors, data, n, has_bf16(), TRIAL_SECONDS)
-        )
+        size = min(BATCH_SIZES, key=lambda n: descend(baseline_losses, vectors, data, n, has_bf16(), TRIAL_SECONDS))
         for bf16 in (False, True) if has_bf16() else (False,):
             target, baseline = descend(baseline_losses, vectors, data, size, bf16, BASELINE_SECONDS)
-            reached, seconds = descend(
-                relatum_losses, vectors, data, data.batch_size, bf16, BASELINE_SECONDS, target
-            )
-            note(
-                f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s (batches of {size}), {reached:.3f} in {seconds:.1f} s"
-            )
+            reached, seconds = descend(relatum_losses, vectors, data, data.batch_size, bf16, BASELINE_SECONDS, target)
+            note(f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s by {size}s, or in {seconds:.1f} s")
             require(reached <= target, "Relatum did not reach the baseline's loss")
             figures[f"ratio_{dim}"] = round(baseline / seconds, 1)
             if not bf16:

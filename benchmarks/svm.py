@@ -32,9 +32,7 @@ def run(corpus: str | None) -> dict[str, Any]:
     splits = load_sentences(DataSettings())
     featuriser = training.new_featuriser("embeddings", splits.labels, encoder, DEFAULT_PIPELINE)
     chosen = np.random.default_rng(0).permutation(len(splits.train))[:SENTENCES]
-    train = training.examples(
-        featuriser, splits, [splits.train[i] for i in chosen] + splits.validation, learn=True
-    )
+    train = training.examples(featuriser, splits, [splits.train[i] for i in chosen] + splits.validation, learn=True)
     points, gold = featuriser.points(train.inputs), train.labels[:SENTENCES]
     seen, unseen = points[:SENTENCES], points[SENTENCES:]
 
@@ -43,9 +41,7 @@ def run(corpus: str | None) -> dict[str, Any]:
     matrix = sparse.csr_matrix((matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)))
     grid = {"C": COSTS, "gamma": sorted({row["gamma"] for row in fitted.grid})}
     score = make_scorer(lambda gold, predicted: macro_f1_of_numbers(splits.labels, predicted, gold))
-    search = GridSearchCV(
-        SVC(kernel="rbf", cache_size=1000), grid, scoring=score, cv=folds(gold, 0), n_jobs=-1
-    )
+    search = GridSearchCV(SVC(kernel="rbf", cache_size=1000), grid, scoring=score, cv=folds(gold, 0), n_jobs=-1)
     _, baseline = timed(search.fit, matrix[:SENTENCES], gold)
 
     unbiased = replace(fitted.machine, bias=0 * fitted.machine.bias)

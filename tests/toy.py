@@ -41,23 +41,17 @@ def write(folder: Path):
         lines += [f"The {a} {choose.choice(CAUSING)} the {b}.", f"The {b} leads to the {a}."]
         marked.append((f"The <e1>{a}</e1> {choose.choice(CAUSING)} the <e2>{b}</e2>.", "Cause-Effect(e2,e1)"))
         marked.append(
-            (
-                f"The <e1>{a}</e1> {choose.choice(['causes', 'leads to'])} the <e2>{b}</e2>.",
-                "Cause-Effect(e1,e2)",
-            )
+            (f"The <e1>{a}</e1> {choose.choice(['causes', 'leads to'])} the <e2>{b}</e2>.", "Cause-Effect(e1,e2)")
         )
     lines.append("The ferret is an animal. Smoke causes trouble.")
     choose.shuffle(lines)
 
-    files = SimpleNamespace(
-        **{name: folder / f"{name}.txt" for name in ("corpus", "pairs", "sentences", "rated")}
-    )
+    files = SimpleNamespace(**{name: folder / f"{name}.txt" for name in ("corpus", "pairs", "sentences", "rated")})
     files.corpus.write_text("\n".join(lines) + "\n")
     files.pairs.write_text("".join("\t".join(row) + "\n" for row in pairs))
     files.sentences.write_text("sentence\tlabel\n" + "".join("\t".join(row) + "\n" for row in marked))
     rated = [
-        (a, b, 6 if (a in CAUSING) == (b in CAUSING) else 2)
-        for a, b in itertools.combinations(CAUSING + PLACING, 2)
+        (a, b, 6 if (a in CAUSING) == (b in CAUSING) else 2) for a, b in itertools.combinations(CAUSING + PLACING, 2)
     ]
     files.rated.write_text("".join(f"{a}\t{b}\t{rating}\n" for a, b, rating in rated))
     return files

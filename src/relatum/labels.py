@@ -13,17 +13,7 @@ from annotated_types import Ge
 from relatum.errors import RelatumError, error_at
 
 T = TypeVar("T")
-LABEL_NAMES = (
-    "label",
-    "relation",
-    "class",
-    "rel",
-    "type",
-    "gold",
-    "relation type",
-    "category",
-    "relationship",
-)
+LABEL_NAMES = ("label", "relation", "class", "rel", "type", "gold", "relation type", "category", "relationship")
 SPLIT_NAMES = {"train": "train(ing)?", "validation": "val|valid|validation|dev", "test": "test(ing)?"}
 NO_RELATION = (
     "other",
@@ -93,6 +83,7 @@ def make_splits(
     train: Sequence[Labelled[T]],
     validation: Sequence[Labelled[T]],
     test: Sequence[Labelled[T]],
+    *,
     implied: Callable[[str], str] = str,
 ) -> Splits[T]:
     """Labels take their commonest spelling in `train`. Each also brings the label `implied(label)`."""
@@ -100,9 +91,7 @@ def make_splits(
     for label, _ in Counter(row.label for row in train).most_common():
         commonest.setdefault(label_key(label), label)
     if len(commonest) < 2:
-        raise RelatumError(
-            f"{train[0].path}: training needs two labels, and every row has '{train[0].label}'."
-        )
+        raise RelatumError(f"{train[0].path}: training needs two labels, and every row has '{train[0].label}'.")
     if len(commonest) > MAX_LABELS:
         raise RelatumError(f"{train[0].path} has {len(commonest):,} labels, and the limit is {MAX_LABELS}.")
     commonest = {label_key(implied(label)): implied(label) for label in commonest.values()} | commonest
@@ -126,8 +115,8 @@ def deal(
 ) -> list[list[Labelled[T]]]:
     """Split at random, label by label. Rows of one group stay together, and the first part sees every label."""
     members = defaultdict(list)
-    for row, group in zip(rows, groups, strict=True):
-        members[group].append(row)
+    for row, key in zip(rows, groups, strict=True):
+        members[key].append(row)
     listed = list(members.values())
     parts: list[list[Labelled[T]]] = [[] for _ in shares]
     dealt: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(shares)))
@@ -152,9 +141,7 @@ def split_files(folder: Path) -> Mapping[str, Path]:
             if p.is_file() and p.name[0] not in ".~" and named.search(p.name.lower())
         ]
         if len(files) > 1:
-            raise RelatumError(
-                f"{folder} has several {split} files: {', '.join(p.name for p in files)}. Keep one."
-            )
+            raise RelatumError(f"{folder} has several {split} files: {', '.join(p.name for p in files)}. Keep one.")
         if files:
             found[split] = files[0]
     if len(set(found.values())) < len(found):

@@ -76,9 +76,7 @@ def fit_temperature(scores: np.ndarray, gold: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
 
 
-def labelled(
-    scores: np.ndarray, temperature: float, labels: Sequence[str]
-) -> list[tuple[str, dict[str, float]]]:
+def labelled(scores: np.ndarray, temperature: float, labels: Sequence[str]) -> list[tuple[str, dict[str, float]]]:
     """Each row's best label, and the probability of every label."""
     rows = zip(scores.argmax(axis=1).tolist(), probabilities(scores, temperature).tolist(), strict=True)
     return [(labels[best], dict(zip(labels, row, strict=True))) for best, row in rows]

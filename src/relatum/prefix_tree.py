@@ -39,9 +39,7 @@ class PrefixTree:
             active, parent = active[goes_on], node[goes_on]
         used, inputs = np.unique(np.concatenate([np.zeros(0, np.int64), *symbols]), return_inverse=True)
         by_level = torch.from_numpy(inputs).split(list(map(len, symbols))) if symbols else ()
-        return cls(
-            torch.from_numpy(_rounded_up(used)), list(by_level), sources, parents, torch.from_numpy(ends)
-        )
+        return cls(torch.from_numpy(_rounded_up(used)), list(by_level), sources, parents, torch.from_numpy(ends))
 
 
 def _rounded_up(items: np.ndarray) -> np.ndarray:

@@ -22,13 +22,9 @@ def load_pretrained(name: str, head: str = "AutoModel", **options: Any) -> tuple
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         loader = getattr(transformers, head)
-        return tokenizer, loader.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, **options
-        )
+        return tokenizer, loader.from_pretrained(name, use_safetensors=True, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
-        raise RelatumError(
-            f"Cannot load the pretrained model '{name}': {str(error).splitlines()[0]}"
-        ) from error
+        raise RelatumError(f"Cannot load the pretrained model '{name}': {str(error).splitlines()[0]}") from error
 
 
 def inference_dtype() -> torch.dtype:
@@ -44,4 +40,4 @@ def unpadded_batches(rows: Sequence[Sequence[int]], what: str) -> Iterator[tuple
         size = max(1, BATCH_TOKENS // length)
         batches += [places[start : start + size] for start in range(0, len(places), size)]
     for places in track(batches, what, "batches", len(batches)):
-        yield places, torch.tensor([rows[place] for place in places])
+        yield places, torch.tensor([rows[place] for place in places.tolist()])

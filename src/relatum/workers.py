@@ -31,6 +31,4 @@ def run_all(
     count = 1 if len(first) <= FEW_JOBS else workers or joblib.cpu_count()
     backend = {"backend": "threading"} if threads else {"idle_worker_timeout": IDLE_SECONDS}
     parallel = joblib.Parallel(count, return_as="generator", batch_size=1, **backend)
-    return track(
-        parallel(joblib.delayed(function)(*job) for job in chain(first, remaining)), what, "parts", total
-    )
+    return track(parallel(joblib.delayed(function)(*job) for job in chain(first, remaining)), what, "parts", total)

@@ -17,12 +17,7 @@ def rows(text):
 
 def test_help_imports_nothing_heavy():
     code = "import sys, relatum.app.cli; print(*{'numpy', 'torch', 'hydra', 'rich'} & set(sys.modules))"
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", code], capture_output=True, text=True, check=True
-        ).stdout.split()
-        == []
-    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split() == []
 
 
 def test_similar_and_neighbours_answer_as_python_does(command, pattern_run):
@@ -32,12 +27,7 @@ def test_similar_and_neighbours_answer_as_python_does(command, pattern_run):
     found = rows(command("neighbours", pattern_run, "led to", "-k", 3).ok().out)
     assert [row["pattern"] for row in found] == [pattern for pattern, _ in model.neighbours("led to", 3)]
     assert (
-        len(
-            rows(
-                command("neighbours", pattern_run, "led to", "--among", "-", stdin="causes\nis in\n").ok().out
-            )
-        )
-        == 2
+        len(rows(command("neighbours", pattern_run, "led to", "--among", "-", stdin="causes\nis in\n").ok().out)) == 2
     )
     assert "no vector for 'qwxz'" in command("similar", pattern_run, "qwxz", "causes").cause()
     assert command("export", pattern_run).ok().out.splitlines()[0] == f"{len(model.patterns)} 16"
@@ -48,8 +38,11 @@ def test_cluster_keeps_every_row_and_column(command, pattern_run, tmp_path):
     (tmp_path / "triples.csv").write_text(text)
     found = rows(command("cluster", pattern_run, "triples.csv").ok().out)
     assert [(row["subject"], row["cluster"], row["canonical"]) for row in found] == [
-        ("fire", "a", "was caused by"), ("'=1+1", "b", "was caused by"), ("fog", "c", "was caused by"), ("oak", "d", "qwxz"),
-    ]  # fmt: skip
+        ("fire", "a", "was caused by"),
+        ("'=1+1", "b", "was caused by"),
+        ("fog", "c", "was caused by"),
+        ("oak", "d", "qwxz"),
+    ]
     assert "is the input" in command("cluster", pattern_run, "triples.csv", "-o", "triples.csv").cause()
     assert (tmp_path / "triples.csv").read_text() == text
 
@@ -106,13 +99,6 @@ def test_a_report_is_one_offline_page_in_which_text_stays_text(command, small, f
     assert "&lt;script&gt;" in page and "script" not in {tag for tag, _ in tags}
     assert all(a.get("src", "data:").startswith("data:") and "href" not in a for _, a in tags)
     titles = " ".join(a["alt"] for tag, a in tags if tag == "img")
-    for title in (
-        "against dimension",
-        "by pattern length",
-        "Gates",
-        "Map of patterns",
-        "Validation loss",
-        "Confusion",
-    ):
+    for title in ("against dimension", "by pattern length", "Gates", "Map of patterns", "Validation loss", "Confusion"):
         assert title in titles
     assert "Top paths" in page and "spread" in page

@@ -41,11 +41,7 @@ def weights(run):
     ],
 )
 def test_a_mistake_gets_one_line(command, small, tmp_path, arguments, cause):
-    for name, text in {
-        "empty.txt": "",
-        "liste é (2).txt": "Apples, pears and plums.",
-        "v.txt": "a 1 2\n",
-    }.items():
+    for name, text in {"empty.txt": "", "liste é (2).txt": "Apples, pears and plums.", "v.txt": "a 1 2\n"}.items():
         (tmp_path / name).write_text(text)
     given = {argument.split("=")[0] for argument in arguments}
     outcome = command("train", *(a for a in small if a.split("=")[0] not in given), *arguments)
@@ -69,9 +65,7 @@ def test_a_sweep_outlives_a_failing_job_and_evaluation_takes_its_best(command, s
 
 
 def test_a_recipe_ends_with_test_scores_beside_the_published_ones(command, small, benchmarks, tmp_path):
-    command(
-        "train", "-m", "experiment=takase2016", *small, "model=gac", "lr=0.025,0.0025", "hydra.sweep.dir=s"
-    ).ok()
+    command("train", "-m", "experiment=takase2016", *small, "model=gac", "lr=0.025,0.0025", "hydra.sweep.dir=s").ok()
     (row,) = csv.DictReader((tmp_path / "s" / "results.csv").read_text().splitlines())
     assert (row["model"], row["published"], len(summary(tmp_path / "s"))) == ("gac", "0.37", 2)
     assert list(json.loads((tmp_path / "s" / "0" / "metrics.json").read_text())) == ["val_loss"]
@@ -86,9 +80,7 @@ def test_seed_zero_seeds_the_run(command, small):
 
 
 def test_a_diverged_run_saves_no_model(command, small, files, tmp_path):
-    outcome = command(
-        "train", *small, "model=lexnet", f"data.path={files.pairs}", "lr=1e30", "hydra.run.dir=run"
-    )
+    outcome = command("train", *small, "model=lexnet", f"data.path={files.pairs}", "lr=1e30", "hydra.run.dir=run")
     assert "diverged" in outcome.cause()
     assert not (tmp_path / "run" / "model").exists()
 
@@ -100,11 +92,7 @@ def test_stopping_and_resuming_changes_nothing(command, small, files, model, sto
     options = [
         *small,
         f"model={model}",
-        *(
-            ["optimizer.batch_size=2"]
-            if model == "gac"
-            else [f"data.path={files.pairs}", "optimizer.batch_size=28"]
-        ),
+        *(["optimizer.batch_size=2"] if model == "gac" else [f"data.path={files.pairs}", "optimizer.batch_size=28"]),
     ]
     command("train", *options, "trainer.max_steps=12", "hydra.run.dir=whole").ok()
     command("train", *options, f"trainer.max_steps={stop}", "hydra.run.dir=parts").ok()
@@ -114,9 +102,7 @@ def test_stopping_and_resuming_changes_nothing(command, small, files, model, sto
     assert Path("parts/metrics.json").read_text() == Path("whole/metrics.json").read_text()
 
 
-def test_sigterm_leaves_a_checkpoint_and_a_resumed_sweep_skips_finished_jobs(
-    command, small, monkeypatch, tmp_path
-):
+def test_sigterm_leaves_a_checkpoint_and_a_resumed_sweep_skips_finished_jobs(command, small, monkeypatch, tmp_path):
     options, step = ["-m", *small, "model=add,gac", "optimizer.batch_size=2"], Learner.training_step
 
     def interrupted(self, *arguments):
@@ -140,7 +126,6 @@ def test_sigterm_leaves_a_checkpoint_and_a_resumed_sweep_skips_finished_jobs(
 def test_a_gpu_learns_what_the_cpu_learns(train, files, trainer):
     for options in (["model=gac"], ["model=nocomp"], ["model=lexnet", f"data.path={files.pairs}"]):
         cpu, gpu = (
-            json.loads((train(*options, *more) / "metrics.json").read_text())
-            for more in ([], [f"trainer={trainer}"])
+            json.loads((train(*options, *more) / "metrics.json").read_text()) for more in ([], [f"trainer={trainer}"])
         )
         assert gpu["val_loss"] == pytest.approx(cpu["val_loss"], rel=0.1)

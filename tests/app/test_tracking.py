@@ -62,27 +62,16 @@ def test_a_sweep_on_two_ranks_gives_one_run_a_job_in_one_group(logged_out, small
     assert len({run["run"][0].run_id for run in runs}) == 3
     assert [run["exit"][0].exit_code for run in runs] == [0, 1, 0]
     assert values(runs[0]["run"][0].config.update)["dim"] == 16
-    assert {"train_loss", "val_loss", "examples_per_second", "plots/gates", "tables/similarities"} <= logged(
-        runs[0]
-    )
+    assert {"train_loss", "val_loss", "examples_per_second", "plots/gates", "tables/similarities"} <= logged(runs[0])
     assert len(list(tmp_path.rglob("model.json"))) == 2
     two_ranks, one = (
-        json.loads((run / "metrics.json").read_text())
-        for run in (tmp_path / "sweep" / "0", train("model=gac"))
+        json.loads((run / "metrics.json").read_text()) for run in (tmp_path / "sweep" / "0", train("model=gac"))
     )
     assert two_ranks["val_loss"] == pytest.approx(one["val_loss"], rel=0.01)
 
 
-def test_an_evaluation_is_tied_to_its_run_and_no_sentence_or_weight_is_sent(
-    logged_out, small, files, tmp_path
-):
-    options = [
-        *small[:-1],
-        "model=lexnet",
-        f"data.path={files.pairs}",
-        "trainer.max_epochs=2",
-        "hydra.run.dir=run",
-    ]
+def test_an_evaluation_is_tied_to_its_run_and_no_sentence_or_weight_is_sent(logged_out, small, files, tmp_path):
+    options = [*small[:-1], "model=lexnet", f"data.path={files.pairs}", "trainer.max_epochs=2", "hydra.run.dir=run"]
     assert (
         program("train", *options).returncode
         == program("evaluate", "task=pairs", "run=run", "hydra.run.dir=scored").returncode
@@ -102,9 +91,7 @@ def test_an_evaluation_is_tied_to_its_run_and_no_sentence_or_weight_is_sent(
 def test_a_login_is_found_where_wandb_keeps_it(logged_out, server, tmp_path, command):
     assert not is_logged_in()
     assert "wandb login" in command("dashboard", "team").cause()
-    (tmp_path / ".netrc").write_text(
-        f"machine {server[1].removeprefix('http://')}\nlogin user\npassword key\n"
-    )
+    (tmp_path / ".netrc").write_text(f"machine {server[1].removeprefix('http://')}\nlogin user\npassword key\n")
     assert is_logged_in()
 
 

@@ -47,9 +47,7 @@ def agreement(ours, docs):
         np.mean(np.array(column.strings()) == [getattr(t, ATTRIBUTES[name]) for t in tokens])
         for name, column in ours.columns.items()
     ]
-    return min(
-        shares + ([] if ours.head is None else [np.mean(ours.head == [t.head.i - t.i for t in tokens])])
-    )
+    return min(shares + ([] if ours.head is None else [np.mean(ours.head == [t.head.i - t.i for t in tokens])]))
 
 
 @pytest.mark.parametrize("parse", [False, True])

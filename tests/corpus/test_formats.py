@@ -24,7 +24,8 @@ WIKI = f"""<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
 <page><ns>1</ns><revision><text>Talk page.</text></revision></page>
 <page><ns>0</ns><redirect title="A"/><revision><text>#REDIRECT [[A]]</text></revision></page>
 <page><ns>0</ns><revision><text>{{{{Infobox|a={{{{b}}}}
-|c=d}}}}[[File:A.png|thumb|A [[view]]]]The long '''river''' ({{{{IPA|r}}}}) is part of the [[UK|United Kingdom]] and of the
+|c=d}}}}[[File:A.png|thumb|A [[view]]]]
+The long '''river''' ({{{{IPA|r}}}}) is part of the [[UK|United Kingdom]] and of the
 [[North Sea]] basin.&lt;ref&gt;A book.&lt;/ref&gt;
 
 == Health ==
@@ -41,7 +42,9 @@ CONLLU = """# text = Smoking leads to cancer.
 3\tto\tto\tADP\t_\t_\t4\tcase\t_\t_
 4\tcancer\tcancer\tNOUN\t_\t_\t2\tobl\t_\t_
 """
-VERTICAL = '<text id="a">\n<s>\nSmoking\tNN\tsmoking\nleads\tVVZ\tlead\nto\tTO\tto\ncancer\tNN\t<unknown>\n</s>\n</text>\n'
+VERTICAL = (
+    '<text id="a">\n<s>\nSmoking\tNN\tsmoking\nleads\tVVZ\tlead\nto\tTO\tto\ncancer\tNN\t<unknown>\n</s>\n</text>\n'
+)
 PLAIN = "\n".join(SENTENCES).encode()
 
 
@@ -124,11 +127,7 @@ def test_a_parse_serves_for_tags_but_not_for_another_parser(tmp_path, monkeypatc
 
 
 def test_sentences_on_their_own_lines_are_not_joined():
-    for lines in (
-        SENTENCES * 3,
-        ["the cat sat on the mat", "a dog lay on the rug"] * 3,
-        ["A title", *SENTENCES],
-    ):
+    for lines in (SENTENCES * 3, ["the cat sat on the mat", "a dog lay on the rug"] * 3, ["A title", *SENTENCES]):
         assert list(unwrap(lines)) == lines
 
 

@@ -39,11 +39,7 @@ def test_the_network_equals_torchs_lstm_path_by_path(paths, data, hidden):
         def encode(number):
             return network.paths.lstm(network.paths.embed(torch.from_numpy(rows[paths[number]])))[0][-1]
 
-        mean = (
-            sum(n * encode(number) for number, n in bag) / sum(n for _, n in bag)
-            if bag
-            else network.empty_bag
-        )
+        mean = sum(n * encode(number) for number, n in bag) / sum(n for _, n in bag) if bag else network.empty_bag
         return network.classifier(torch.cat([network.terms.weight[1], mean, network.terms.weight[0]]))
 
     ours = network(PairInputs([("q", "p")] * len(items), bags, items, rows, SYMBOLS, None).batch(items))
@@ -61,12 +57,8 @@ def test_scores_are_scikit_learns(rows, ignored):
     predicted, gold = np.array(rows).T
     ours = scores.weighted(scores.per_label(predicted, gold, "abcd"), ignored)
     counted = range(4 - len(ignored))
-    theirs = precision_recall_fscore_support(
-        gold, predicted, labels=counted, average="weighted", zero_division=0
-    )
-    assert list(ours.values()) == pytest.approx(
-        theirs[:3] if set(gold) & set(counted) else [0, 0, 0], abs=1e-6
-    )
+    theirs = precision_recall_fscore_support(gold, predicted, labels=counted, average="weighted", zero_division=0)
+    assert list(ours.values()) == pytest.approx(theirs[:3] if set(gold) & set(counted) else [0, 0, 0], abs=1e-6)
 
 
 @pytest.mark.parametrize("name", ["pb", "ds", "ds_h", "lexnet", "lexnet_h"])
@@ -75,9 +67,7 @@ def test_a_loaded_model_repeats_its_validation_score_in_batches_and_singly(train
     model = relatum.load(run)
     pairs, gold = zip(*model.rows("validation"), strict=True)
     answers = model.predict(pairs)
-    f1 = precision_recall_fscore_support(
-        gold, [a.label for a in answers], average="weighted", zero_division=0
-    )[2]
+    f1 = precision_recall_fscore_support(gold, [a.label for a in answers], average="weighted", zero_division=0)[2]
     assert f1 == pytest.approx(json.loads((run / "metrics.json").read_text())["val_weighted_f1"])
     assert f1 > (0.9 if model.network.architecture.paths else 0.5)
     for pair, answer in zip(pairs, answers, strict=True):
@@ -104,22 +94,14 @@ def test_with_the_corpus_gone_and_with_another(pair_run, pipeline, tmp_path, mon
 
     monkeypatch.setenv("RELATUM_CACHE", str(private_cache))
     (tmp_path / "other.txt").write_text("The quokka is an animal.")
-    attached = relatum.load(moved, corpus=tmp_path / "other.txt").predict(
-        [("quokka", "animal"), ("dog", "animal")]
-    )
-    assert [[e.sentence for e in answer.evidence] for answer in attached] == [
-        ["The quokka is an animal."],
-        [],
-    ]
+    attached = relatum.load(moved, corpus=tmp_path / "other.txt").predict([("quokka", "animal"), ("dog", "animal")])
+    assert [[e.sentence for e in answer.evidence] for answer in attached] == [["The quokka is an animal."], []]
 
 
 def test_two_labels_and_no_path_at_all(command, small, tmp_path):
     rows = "".join(f"a{n}\tb{n % 4}\t{n % 4 == 0}\n" for n in range(80))
     (tmp_path / "pairs.tsv").write_text(rows)
-    assert (
-        "Path coverage: 0.0%"
-        in command("train", *small, "model=lexnet", "data.path=pairs.tsv", "lr=0.05").ok().err
-    )
+    assert "Path coverage: 0.0%" in command("train", *small, "model=lexnet", "data.path=pairs.tsv", "lr=0.05").ok().err
     command("evaluate", "task=pairs", "logger=csv", "hydra.run.dir=scored").ok()
     metrics = json.loads((tmp_path / "scored" / "metrics.json").read_text())
     assert (metrics["positive_label"], metrics["positive_f1"], metrics["path_coverage"]) == ("True", 1, 0)
@@ -132,23 +114,14 @@ def test_shuffled_test_labels_leave_the_model_unchanged(command, small, files, t
     for run, labelled in (("a", rows[:30]), ("b", rows[1:31])):
         test = (f"{x}\t{y}\t{label}\n" for (x, y, _), (_, _, label) in zip(rows, labelled, strict=False))
         (tmp_path / "data" / "test.tsv").write_text("".join(test))
-        command(
-            "train", *small, "model=lexnet", "data.path=data", "trainer.max_epochs=3", f"hydra.run.dir={run}"
-        ).ok()
+        command("train", *small, "model=lexnet", "data.path=data", "trainer.max_epochs=3", f"hydra.run.dir={run}").ok()
     assert len({(tmp_path / run / "model" / "network.safetensors").read_bytes() for run in "ab"}) == 1
 
 
 def test_evaluation_against_a_rival(command, train, pair_run, files, tmp_path):
     rival = train("model=ds", f"data.path={files.pairs}", "vectors.epochs=1", "dim=2")
     printed = (
-        command(
-            "evaluate",
-            "task=pairs",
-            f"run={pair_run}",
-            f"against={rival}",
-            "logger=csv",
-            "hydra.run.dir=scored",
-        )
+        command("evaluate", "task=pairs", f"run={pair_run}", f"against={rival}", "logger=csv", "hydra.run.dir=scored")
         .ok()
         .out
     )
@@ -158,15 +131,9 @@ def test_evaluation_against_a_rival(command, train, pair_run, files, tmp_path):
     )
     x, y, gold, ours = map(table.column, table.columns)
     theirs = [answer.label for answer in relatum.load(rival).predict(zip(x, y, strict=True))]
-    assert (
-        metrics["against"]["fixed"]
-        == sum(a == g != b for a, g, b in zip(ours, gold, theirs, strict=True))
-        > 0
-    )
+    assert metrics["against"]["fixed"] == sum(a == g != b for a, g, b in zip(ours, gold, theirs, strict=True)) > 0
     right = (np.array(side) == np.array(gold) for side in (ours, theirs))
-    assert metrics["against"]["p_value"] == pytest.approx(
-        stats.ttest_rel(*(r.astype(int) for r in right)).pvalue
-    )
+    assert metrics["against"]["p_value"] == pytest.approx(stats.ttest_rel(*(r.astype(int) for r in right)).pvalue)
     assert "X be Y" in printed
 
 

@@ -31,9 +31,7 @@ def paths(index, x, y, cap=99, frequent=None):
     return {bags.spell(path): count for path, count in zip(bags.path, bags.count, strict=True)}
 
 
-IS_A = (
-    "Cats:cat:NOUN:2:nsubj are:be:VERB:0:ROOT small::ADJ:4:amod animals:animal:NOUN:2:attr .::PUNCT:4:punct"
-)
+IS_A = "Cats:cat:NOUN:2:nsubj are:be:VERB:0:ROOT small::ADJ:4:amod animals:animal:NOUN:2:attr .::PUNCT:4:punct"
 SUCH_AS = "animals:animal:NOUN:0:ROOT such::ADJ:3:amod as::ADP:1:prep cats:cat:NOUN:3:pobj"
 BARE = "X/NOUN/nsubj/>_be/VERB/ROOT/^_Y/NOUN/attr/<"
 
@@ -78,9 +76,7 @@ def test_only_paths_of_enough_distinct_pairs_are_frequent(tmp_path):
     index = index_of(
         tmp_path, IS_A, IS_A, IS_A.replace("Cats:cat", "Dogs:dog").replace("small", "big"), SUCH_AS, SUCH_AS
     )
-    assert paths(index, "cat", "animal", frequent=index.frequent_paths(["cat", "dog", "animal"], 2)) == {
-        BARE: 2
-    }
+    assert paths(index, "cat", "animal", frequent=index.frequent_paths(["cat", "dog", "animal"], 2)) == {BARE: 2}
     assert index.meetings(["cat", "dog", "animal"], 9) == [("cat", "animal", 4), ("dog", "animal", 1)]
     assert index.meetings(["cat", "animal"], 9, involving=["dog"]) == [("dog", "animal", 1)]
 
@@ -88,9 +84,7 @@ def test_only_paths_of_enough_distinct_pairs_are_frequent(tmp_path):
 @st.composite
 def trees(draw):
     order = draw(st.permutations(range(draw(st.integers(2, 9)))))
-    return {
-        node: order[draw(st.integers(max(0, i - 2), i - 1))] if i else None for i, node in enumerate(order)
-    }
+    return {node: order[draw(st.integers(max(0, i - 2), i - 1))] if i else None for i, node in enumerate(order)}
 
 
 @given(trees())
@@ -104,10 +98,7 @@ def test_any_tree_gives_the_shortest_path(tmp_path_factory, heads):
     def node(n, way):
         return f"{ {x: 'X', y: 'Y'}.get(n, f'w{n}') }/NOUN/{'ROOT' if heads[n] is None else 'dep'}/{way}"
 
-    ways = [
-        "^" if heads[n] not in route else ">" if route.index(heads[n]) > i else "<"
-        for i, n in enumerate(route)
-    ]
+    ways = ["^" if heads[n] not in route else ">" if route.index(heads[n]) > i else "<" for i, n in enumerate(route)]
     bare = list(map(node, route, ways))
     variants = [bare] + [[node(n, "V"), *bare] for n in heads if heads[n] == x and n not in route]
     variants += [[*bare, node(n, "V")] for n in heads if heads[n] == y and n not in route]

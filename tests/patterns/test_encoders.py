@@ -29,10 +29,7 @@ STEPS = {
     "rnn": lambda W, U, x, h, c: (tanh(W[0] @ x + U[0] @ h), c),
     "lstm": lstm,
     "gru": gru,
-    "gac": lambda W, U, x, h, c: (
-        tanh(sigmoid(W[1] @ x + U[1] @ h) * h + sigmoid(W[0] @ x + U[0] @ h) * x),
-        c,
-    ),
+    "gac": lambda W, U, x, h, c: (tanh(sigmoid(W[1] @ x + U[1] @ h) * h + sigmoid(W[0] @ x + U[0] @ h) * x), c),
 }
 
 
@@ -53,9 +50,7 @@ def literal(name, encoder, vectors, words, row):
 @pytest.mark.parametrize("name", ENCODERS)
 @given(
     st.lists(
-        st.tuples(st.lists(st.integers(0, WORDS - 1), max_size=5), st.integers(-1, ROWS - 1)),
-        min_size=1,
-        max_size=7,
+        st.tuples(st.lists(st.integers(0, WORDS - 1), max_size=5), st.integers(-1, ROWS - 1)), min_size=1, max_size=7
     )
 )
 def test_a_batch_equals_the_equations_in_value_and_gradient(name, patterns):
@@ -71,9 +66,7 @@ def test_a_batch_equals_the_equations_in_value_and_gradient(name, patterns):
     singly = torch.stack([literal(name, encoder, vectors, *pattern) for pattern in patterns])
     torch.testing.assert_close(batched, singly)
     probe, leaves = torch.randn_like(singly), [vectors, *encoder.parameters()]
-    gradients = [
-        torch.autograd.grad((h * probe).sum(), leaves, materialize_grads=True) for h in (batched, singly)
-    ]
+    gradients = [torch.autograd.grad((h * probe).sum(), leaves, materialize_grads=True) for h in (batched, singly)]
     torch.testing.assert_close(*gradients)
 
 
@@ -83,12 +76,8 @@ def test_a_saved_model_holds_the_trained_weights_and_batches_like_single_items(n
     model, patterns = relatum.load(run), ["is caused by", "causes", "", "is the result of", "is part of"]
     together = model.encode(patterns)
     assert (together.dtype, together.shape) == (np.float32, (5, 16))
-    np.testing.assert_allclose(
-        together, np.vstack([model.encode([pattern]) for pattern in patterns]), atol=1e-6
-    )
+    np.testing.assert_allclose(together, np.vstack([model.encode([pattern]) for pattern in patterns]), atol=1e-6)
     np.testing.assert_array_equal(together[1], model.vectors.vectors[model.vectors.index["cause"]])
     if name != "add":
         best = torch.load(run / "checkpoints" / "last.ckpt", weights_only=True)["best"]["weights"]
-        torch.testing.assert_close(
-            {f"network.{key}": value for key, value in model.encoder.state_dict().items()}, best
-        )
+        torch.testing.assert_close({f"network.{key}": value for key, value in model.encoder.state_dict().items()}, best)

@@ -25,14 +25,7 @@ def model(pattern_run):
 
 
 def test_phrases_are_read_as_people_write_them(model):
-    forms = [
-        "is caused by",
-        "Were  CAUSED by.",
-        "X is caused by Y",
-        "is_caused_by",
-        "wasCausedBy",
-        "been causing by",
-    ]
+    forms = ["is caused by", "Were  CAUSED by.", "X is caused by Y", "is_caused_by", "wasCausedBy", "been causing by"]
     assert model.lemmatise(forms) == [["be", "cause", "by"]] * len(forms)
     assert model.lemmatise(["led to"]) == [["lead", "to"]]  # the corpus has only "leads"
 
@@ -53,9 +46,7 @@ def test_neighbours_are_the_most_similar_others(model):
     assert [score for _, score in model.neighbours("is caused by", k=3)] == pytest.approx(
         sorted(scores)[::-1][:3], abs=1e-5
     )
-    assert (
-        model.neighbours("is caused by", 1, among=["stands near", "was caused by"])[0][0] == "was caused by"
-    )
+    assert model.neighbours("is caused by", 1, among=["stands near", "was caused by"])[0][0] == "was caused by"
 
 
 def test_gensim_loads_an_export(model, tmp_path):
@@ -71,9 +62,7 @@ def test_a_moved_model_works_with_no_cache_and_no_lightning(model, pattern_run, 
         "import relatum, sys; print(relatum.load('moved').encode(['is caused by'])[0].tolist());"
         "assert not {'pytorch_lightning', 'spacy', 'hydra', 'duckdb'} & set(sys.modules)"
     )
-    printed = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True
-    ).stdout
+    printed = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True).stdout
     assert json.loads(printed) == pytest.approx(model.encode(["is caused by"])[0], abs=1e-6)
     assert {path.suffix for path in (tmp_path / "moved").iterdir()} == {".json", ".parquet", ".safetensors"}
     assert not empty_cache.exists()
@@ -94,9 +83,7 @@ def test_linkage_over_all_edges_is_scipys(seed, threshold):
     directions = unit_length(np.random.default_rng(seed).normal(size=(14, 3)))
     flat = hierarchy.fcluster(hierarchy.linkage(directions, "average", "cosine"), 1 - threshold, "distance")
     groups = average_linkage(directions, np.column_stack(np.triu_indices(14, 1)), threshold)
-    assert sorted(map(sorted, groups)) == sorted(
-        np.flatnonzero(flat == label).tolist() for label in set(flat)
-    )
+    assert sorted(map(sorted, groups)) == sorted(np.flatnonzero(flat == label).tolist() for label in set(flat))
 
 
 def test_clusters_never_merge_across_a_negation_a_passive_or_unknown_words(model):
@@ -108,13 +95,9 @@ def test_clusters_never_merge_across_a_negation_a_passive_or_unknown_words(model
 
 
 def test_evaluation_gives_scipys_spearman_with_ties(command, pattern_run, files, tmp_path):
-    command(
-        "evaluate", f"run={pattern_run}", f"data.path={files.rated}", "logger=csv", "hydra.run.dir=scored"
-    ).ok()
+    command("evaluate", f"run={pattern_run}", f"data.path={files.rated}", "logger=csv", "hydra.run.dir=scored").ok()
     table = read_table(tmp_path / "scored" / "predictions.tsv", {"score": ["score"], "rating": ["rating"]})
-    expected = stats.spearmanr(
-        *(list(map(float, table.column(name))) for name in ("score", "rating"))
-    ).statistic
+    expected = stats.spearmanr(*(list(map(float, table.column(name))) for name in ("score", "rating"))).statistic
     metrics = json.loads((tmp_path / "scored" / "metrics.json").read_text())
     assert metrics["spearman"] == pytest.approx(expected, abs=0.01)
     assert metrics["spearman_interval"][0] <= metrics["spearman"] <= metrics["spearman_interval"][1]
@@ -129,9 +112,5 @@ def test_held_out_patterns_are_not_trained_on(train, files):
 def test_relpatsim_has_the_papers_statistics(benchmarks):
     pairs = relpatsim()
     assert [row["pairs"] for row in similarity.by_length(pairs, pairs.means)] == [636, 1018, 2272, 1206, 423]
-    expected = {
-        "mean_standard_deviation": 1.158,
-        "mean_worker_spearman": 0.728,
-        "one_against_the_rest": 0.539,
-    }
+    expected = {"mean_standard_deviation": 1.158, "mean_worker_spearman": 0.728, "one_against_the_rest": 0.539}
     assert similarity.agreement(pairs) == pytest.approx(expected, abs=0.001)

@@ -42,10 +42,7 @@ def test_extraction(sentence, patterns, tmp_path):
 
 
 def test_a_window_has_five_words_a_side_within_the_sentence(tmp_path):
-    text = (
-        "Rain fell. Yes, the very old stone mill, sadly, stands near a river.\n"
-        + "Cats eat fish.\nDogs eat meat.\n"
-    )
+    text = "Rain fell. Yes, the very old stone mill, sadly, stands near a river.\n" + "Cats eat fish.\nDogs eat meat.\n"
     (tmp_path / "a.txt").write_text(text + "Cats like milk.\n" * 3)
     words, windows = prepare(tmp_path)
     (window,) = windows.contexts[windows.offsets[windows.patterns.index("stand near")] :][:1]
@@ -61,9 +58,7 @@ def test_a_window_has_five_words_a_side_within_the_sentence(tmp_path):
         None,
         None,
     ]
-    assert prepare(tmp_path, min_pairs=2)[1].patterns == [
-        "eat"
-    ]  # "like" is commoner, with one pair of arguments
+    assert prepare(tmp_path, min_pairs=2)[1].patterns == ["eat"]  # "like" is commoner, with one pair of arguments
 
 
 def test_an_epoch_takes_each_window_once_and_no_held_out_pattern(files):
@@ -95,15 +90,9 @@ def test_the_expected_gradient_is_that_of_equation_5(files):
         h = encoder(vectors, PatternBatch.of(data.phrases, np.array([row])))[0]
         negatives = 5 * (noise * F.logsigmoid(-context @ h)).sum()
         for word in windows.contexts[windows.offsets[row] : windows.offsets[row + 1]].ravel():
-            literal = literal - (
-                keep[word] * (F.logsigmoid(h @ context[word]) + negatives) if word >= 0 else 0
-            )
-    draws = [
-        data.train.batch(np.arange(len(data.train)), 0, np.random.default_rng(seed)) for seed in range(400)
-    ]
-    fast = sum(skipgram_loss(encoder(vectors, batch.patterns), context, batch) for batch in draws) / len(
-        draws
-    )
+            literal = literal - (keep[word] * (F.logsigmoid(h @ context[word]) + negatives) if word >= 0 else 0)
+    draws = [data.train.batch(np.arange(len(data.train)), 0, np.random.default_rng(seed)) for seed in range(400)]
+    fast = sum(skipgram_loss(encoder(vectors, batch.patterns), context, batch) for batch in draws) / len(draws)
     ours, theirs = (
         torch.cat([g.ravel() for g in torch.autograd.grad(loss, list(encoder.parameters()))])
         for loss in (fast, literal)

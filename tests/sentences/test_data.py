@@ -91,8 +91,4 @@ def test_the_official_scorers_figures(benchmarks):
 
 def test_semeval_has_its_sizes(benchmarks):
     splits = load_sentences(DataSettings())
-    assert (len(splits.train) + len(splits.validation), len(splits.test), len(splits.labels)) == (
-        8000,
-        2717,
-        19,
-    )
+    assert (len(splits.train) + len(splits.validation), len(splits.test), len(splits.labels)) == (8000, 2717, 19)

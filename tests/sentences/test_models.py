@@ -29,11 +29,7 @@ def blobs(classes, size=150):
     random = np.random.default_rng(0)
     gold = np.arange(size) % classes
     features = (random.normal(size=(size, 6)) + 2.5 * np.eye(6)[gold]).astype(np.float32)
-    return (
-        Points(sparse.csr_array(features[:, :3]), features[:, 3:], np.zeros(size, np.float32)),
-        features,
-        gold,
-    )
+    return (Points(sparse.csr_array(features[:, :3]), features[:, 3:], np.zeros(size, np.float32)), features, gold)
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -41,16 +37,13 @@ def test_the_svm_is_scikit_learns(classes):
     points, features, gold = blobs(classes)
     fitted = svm.fit_svm(points[:100], gold[:100], "abcd"[:classes])
     best = fitted.grid[0]
-    theirs = SVC(C=best["cost"], gamma=best["gamma"], decision_function_shape="ovo").fit(
-        features[:100], gold[:100]
-    )
+    theirs = SVC(C=best["cost"], gamma=best["gamma"], decision_function_shape="ovo").fit(features[:100], gold[:100])
     margins = theirs.decision_function(features[100:])
     first_class = -margins if classes == 2 else margins[:, : classes - 1].min(axis=1)
     np.testing.assert_allclose(fitted.machine.scores(points[100:])[:, 0], first_class, atol=0.01)
     train, held = svm.folds(gold[:100], 0)[0]
     assert (
-        fitted.held_out_scores[held].argmax(axis=1)
-        == theirs.fit(features[train], gold[train]).predict(features[held])
+        fitted.held_out_scores[held].argmax(axis=1) == theirs.fit(features[train], gold[train]).predict(features[held])
     ).all()
 
 
@@ -67,9 +60,7 @@ def test_the_ranking_loss_is_the_papers():
     scores, is_other = torch.tensor([[1.0, 0.0, -2.0, 0.5]] * 2), torch.tensor([False, True, False, False])
     relation = math.log1p(math.exp(2 * (2.5 - 1.0))) + math.log1p(math.exp(2 * (0.5 + 0.5)))
     other = math.log1p(math.exp(2 * (0.5 + 1.0)))
-    assert ranking_loss(scores, torch.tensor([0, 1]), is_other).item() == pytest.approx(
-        (relation + other) / 2
-    )
+    assert ranking_loss(scores, torch.tensor([0, 1]), is_other).item() == pytest.approx((relation + other) / 2)
 
 
 @pytest.mark.parametrize(
@@ -101,31 +92,17 @@ def test_labels_without_a_direction_learn_it_from_the_order_of_the_marks(command
     for line in files.sentences.read_text().splitlines()[1:]:
         sentence, label = line.split("\t")
         exchanged = re.sub(r"e([12])>", lambda mark: f"e{3 - int(mark[1])}>", sentence)
-        names = {"Other": ["NA", "NA"], "Cause-Effect(e1,e2)": ["causes", "due to"]}.get(
-            label, ["due to", "causes"]
-        )
+        names = {"Other": ["NA", "NA"], "Cause-Effect(e1,e2)": ["causes", "due to"]}.get(label, ["due to", "causes"])
         lines += [f"{sentence}\t{names[0]}\n", f"{exchanged}\t{names[1]}\n"]
     (tmp_path / "own.tsv").write_text("".join(lines))
     command("train", *small, "model=svm", "features=basic", "data.path=own.tsv", "hydra.run.dir=run").ok()
-    assert [answer.label for answer in relatum.load("run").predict(SENTENCES[:3])] == [
-        "due to",
-        "causes",
-        "NA",
-    ]
+    assert [answer.label for answer in relatum.load("run").predict(SENTENCES[:3])] == ["due to", "causes", "NA"]
 
 
-def test_evaluation_fits_an_svm_on_each_encoder_and_writes_answers(
-    command, train, pattern_run, files, tmp_path
-):
+def test_evaluation_fits_an_svm_on_each_encoder_and_writes_answers(command, train, pattern_run, files, tmp_path):
     runs = f"run={pattern_run},{train('model=nocomp')}"
     command(
-        "evaluate",
-        "-m",
-        "task=semeval",
-        runs,
-        f"data.path={files.sentences}",
-        "logger=csv",
-        "hydra.sweep.dir=s",
+        "evaluate", "-m", "task=semeval", runs, f"data.path={files.sentences}", "logger=csv", "hydra.sweep.dir=s"
     ).ok()
     assert [line.split(",")[0] for line in (tmp_path / "s" / "summary.csv").read_text().splitlines()] == [
         "job",

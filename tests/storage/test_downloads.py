@@ -51,9 +51,7 @@ def test_failures_say_which_file_goes_where(published, monkeypatch, tmp_path):
 def test_without_conda_a_pipeline_comes_from_its_release(server, monkeypatch):
     folder, url, requests = server
     (folder / "xx_core_web_sm-3.8.0").mkdir()
-    with zipfile.ZipFile(
-        folder / "xx_core_web_sm-3.8.0" / "xx_core_web_sm-3.8.0-py3-none-any.whl", "w"
-    ) as wheel:
+    with zipfile.ZipFile(folder / "xx_core_web_sm-3.8.0" / "xx_core_web_sm-3.8.0-py3-none-any.whl", "w") as wheel:
         wheel.writestr("xx_core_web_sm/xx_core_web_sm-3.8.0/config.cfg", "[nlp]")
     monkeypatch.setattr(pipelines, "RELEASES", url)
     monkeypatch.setattr(shutil, "which", lambda name: None)
@@ -70,21 +68,19 @@ def test_a_named_corpus_is_its_latest_dump(server, monkeypatch):
     (folder / "simplewiki" / "latest").mkdir(parents=True)
     (folder / "simplewiki" / "latest" / "simplewiki-latest-pages-articles.xml.bz2").write_text("dump")
     monkeypatch.setattr(sources, "DUMPS", url)
-    assert [path.read_text() for path in sources.corpus_files(sources.CorpusSettings(name="simplewiki"))] == [
-        "dump"
-    ]
+    assert [path.read_text() for path in sources.corpus_files(sources.CorpusSettings(name="simplewiki"))] == ["dump"]
 
 
 def test_wordnet_is_fetched_when_it_is_not_installed(server, monkeypatch):
     folder, url, _ = server
     database = {
-        "data.noun": "  1 licence\n001 03 n 01 animal 0 001 ~ 002 n 0000 | a\n002 05 n 01 hot_dog 0 001 @ 001 n 0000 | b\n",
+        "data.noun": "  1 ©\n001 03 n 01 animal 0 001 ~ 002 n 0000 | a\n002 05 n 01 hot_dog 0 001 @ 001 n 0000 | b\n",
         "index.noun": "animal n 1 1 ~ 1 0 001\nhot_dog n 1 1 @ 1 0 002\n",
     }
     with tarfile.open(folder / "wn.tar.gz", "w:gz") as archive:
         for name, text in database.items():
             member = tarfile.TarInfo(f"dict/{name}")
-            member.size = len(text)
+            member.size = len(text.encode())
             archive.addfile(member, io.BytesIO(text.encode()))
     monkeypatch.delenv("WNSEARCHDIR", raising=False)
     digest = hashlib.sha256((folder / "wn.tar.gz").read_bytes()).hexdigest()

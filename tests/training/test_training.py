@@ -20,9 +20,7 @@ class Numbers(list):
 @given(st.integers(1, 30), st.integers(1, 8), st.integers(1, 3))
 def test_ranks_take_equal_steps_and_each_item_once(size, batch_size, ranks):
     epochs = [list(Steps(Numbers(range(size)), batch_size, 0, 0, rank, ranks)) for rank in range(ranks)]
-    assert sorted(item for steps in epochs for step in steps if step.share for item in step.batch) == list(
-        range(size)
-    )
+    assert sorted(item for steps in epochs for step in steps if step.share for item in step.batch) == list(range(size))
     for parts in zip(*epochs, strict=True):
         assert sum(part.share for part in parts) == pytest.approx(ranks)
 
@@ -31,9 +29,7 @@ def test_ranks_take_equal_steps_and_each_item_once(size, batch_size, ranks):
 def test_row_adam_is_sparse_adam(sparse):
     torch.manual_seed(0)
     start = torch.randn(6, 3)
-    tables = [
-        torch.nn.Embedding.from_pretrained(start.clone(), freeze=False, sparse=s) for s in (sparse, True)
-    ]
+    tables = [torch.nn.Embedding.from_pretrained(start.clone(), freeze=False, sparse=s) for s in (sparse, True)]
     optimizers = (
         RowAdam([{"params": [tables[0].weight], "rows": True}], 0.1),
         torch.optim.SparseAdam(tables[1].parameters(), 0.1),
@@ -54,13 +50,8 @@ def test_the_temperature_undoes_overconfidence():
 
 
 def test_lightning_modules_import_on_a_bare_host():
-    modules = "relatum.patterns.skipgram, relatum.pairs.training, relatum.sentences.ranking, relatum.training.classifier"
-    code = (
-        f"import sys, {modules}; print(*{{'spacy', 'gensim', 'duckdb', 'hydra', 'wandb'}} & set(sys.modules))"
+    modules = (
+        "relatum.patterns.skipgram, relatum.pairs.training, relatum.sentences.ranking, relatum.training.classifier"
     )
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", code], capture_output=True, text=True, check=True
-        ).stdout.split()
-        == []
-    )
+    code = f"import sys, {modules}; print(*{{'spacy', 'gensim', 'duckdb', 'hydra', 'wandb'}} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split() == []

@@ -19,23 +19,16 @@ ROWS = "New\u00a0York 1 0 0\n. . . 0 1 0\nParis 0 0 1\nDog 9 9 9\n12 3 3 3\ndog 
 def test_a_window_takes_one_step_down_the_skipgram_loss():
     torch.manual_seed(0)
     vectors, context = (torch.randn(12, 7, requires_grad=True) for _ in range(2))
-    words, negatives = (
-        np.array([4, END, 0, 1, 2, 3], np.int32),
-        np.tile(np.arange(6, 11, dtype=np.int32), (6, 1)),
-    )
+    words, negatives = (np.array([4, END, 0, 1, 2, 3], np.int32), np.tile(np.arange(6, 11, dtype=np.int32), (6, 1)))
     neighbours = vectors[[0, 2, 3]]  # of word 1, whose reach stops at the sentence's end
     loss = -F.logsigmoid(neighbours @ context[1]).sum() - F.logsigmoid(-neighbours @ context[6:11].T).sum()
     expected = [
         table - 0.1 * slope
-        for table, slope in zip(
-            (vectors, context), torch.autograd.grad(loss, [vectors, context]), strict=True
-        )
+        for table, slope in zip((vectors, context), torch.autograd.grad(loss, [vectors, context]), strict=True)
     ]
     expected[0][3] = vectors[3]  # this one is fixed
     tables = [table.detach().numpy().copy() for table in (vectors, context)]
-    train_windows(
-        *tables, np.arange(12) != 3, words, np.array([0, 0, 0, 5, 0, 0]), negatives, np.float32(0.1)
-    )
+    train_windows(*tables, np.arange(12) != 3, words, np.array([0, 0, 0, 5, 0, 0]), negatives, np.float32(0.1))
     for table, wanted in zip(tables, expected, strict=True):
         np.testing.assert_allclose(table, wanted.detach(), atol=1e-5)
 
@@ -44,9 +37,7 @@ def test_words_of_a_kind_end_up_together(files):
     found = fitted_vectors(
         VectorSettings("word2vec", epochs=200, workers=1), annotate(CorpusSettings(str(files.corpus))), 16
     )
-    events, places = (
-        unit_length(found.vectors.numpy()[[found.index[w] for w in kind]]) for kind in (EVENTS, PLACES)
-    )
+    events, places = (unit_length(found.vectors.numpy()[[found.index[w] for w in kind]]) for kind in (EVENTS, PLACES))
     assert min((events @ events.T).mean(), (places @ places.T).mean()) > (events @ places.T).mean() + 0.3
 
 

@@ -18,9 +18,7 @@ cache_app = typer.Typer(help="List or prune the cache.", invoke_without_command=
 
 Run = Annotated[Path, typer.Argument(help="A run folder, its model/, or a sweep.", show_default=False)]
 File = Annotated[Path, typer.Argument(help="A file, or - for standard input.")]
-Target = Annotated[
-    Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")
-]
+Target = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")]
 Format = Annotated[str | None, typer.Option("--format", help="table, tsv, csv or jsonl. A pipe gets tsv.")]
 Column = Annotated[str | None, typer.Option(help="The header of the column that holds the phrases.")]
 Corpus = Annotated[str | None, typer.Option(help="Text to look in: a file, folder or glob.")]
@@ -49,9 +47,7 @@ def neighbours(
     run: Run,
     pattern: str,
     k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many.")] = 10,
-    among: Annotated[
-        Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")
-    ] = None,
+    among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
     output: Target = None,
     format: Format = None,
@@ -112,9 +108,7 @@ def discover(
 @app.command()
 def export(
     run: Run,
-    among: Annotated[
-        Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")
-    ] = None,
+    among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
 ) -> None:
@@ -138,9 +132,7 @@ def report(
 
 
 @app.command()
-def dashboard(
-    entity: Annotated[str, typer.Argument(help="Your W&B user or team.")], project: str = "relatum"
-) -> None:
+def dashboard(entity: Annotated[str, typer.Argument(help="Your W&B user or team.")], project: str = "relatum") -> None:
     """Create the sweep dashboard in a W&B project."""
     from relatum.app.dashboard import publish
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import relatum
-from relatum.app.output import Output, Record, check_target, opened
+from relatum.app.output import Output, check_target, opened
 from relatum.errors import RelatumError, error_at
 from relatum.prediction import Prediction
 from relatum.storage.model_folder import open_model
 from relatum.storage.tables import Table, read_table
+from relatum.storage.writing import Record
 
 log = logging.getLogger(__name__)
 PHRASE_NAMES = ("phrase", "pattern", "relation", "predicate", "phrases", "patterns", "relations", "relation phrase",
@@ -51,9 +52,7 @@ def _extended(cells: Mapping[str, Any], added: Mapping[str, Any]) -> Record:
 
 
 def _check_known(model: Any, patterns: Sequence[str]) -> None:
-    for pattern, vector, unknown in zip(
-        patterns, model.encode(patterns), model.unknown_words(patterns), strict=True
-    ):
+    for pattern, vector, unknown in zip(patterns, model.encode(patterns), model.unknown_words(patterns), strict=True):
         if not vector.any():
             raise RelatumError(f"The model has no vector for '{pattern}'.")
         if unknown:
@@ -63,20 +62,14 @@ def _check_known(model: Any, patterns: Sequence[str]) -> None:
 def similar(run: Path, first: str, second: str, output: Output) -> None:
     model = _load(run, "similar", "patterns")
     _check_known(model, [first, second])
-    output.write(
-        [{"first": first, "second": second, "similarity": float(model.similarity([first], [second])[0])}]
-    )
+    output.write([{"first": first, "second": second, "similarity": float(model.similarity([first], [second])[0])}])
 
 
-def neighbours(
-    run: Path, pattern: str, k: int, among: Path | None, column: str | None, output: Output
-) -> None:
+def neighbours(run: Path, pattern: str, k: int, among: Path | None, column: str | None, output: Output) -> None:
     model = _load(run, "neighbours", "patterns")
     _check_known(model, [pattern])
     candidates = _phrase_table(among, column, model).column("phrase") if among else None
-    output.write(
-        [{"pattern": found, "similarity": score} for found, score in model.neighbours(pattern, k, candidates)]
-    )
+    output.write([{"pattern": found, "similarity": score} for found, score in model.neighbours(pattern, k, candidates)])
 
 
 def cluster(run: Path, file: Path, threshold: float | None, column: str | None, output: Output) -> None:
@@ -90,13 +83,9 @@ def cluster(run: Path, file: Path, threshold: float | None, column: str | None, 
             [{"canonical": g.name, "count": g.count, "also": " | ".join(g.members[1:])} for g in groups]
         )
     added = {
-        member: {"cluster": n, "canonical": group.name}
-        for n, group in enumerate(groups, 1)
-        for member in group.members
+        member: {"cluster": n, "canonical": group.name} for n, group in enumerate(groups, 1) for member in group.members
     }
-    output.write(
-        [_extended(cells, added[phrase]) for cells, phrase in zip(table.records, phrases, strict=True)]
-    )
+    output.write([_extended(cells, added[phrase]) for cells, phrase in zip(table.records, phrases, strict=True)])
 
 
 def _answer(answer: Prediction, output: Output) -> Record:
@@ -133,19 +122,11 @@ def classify(run: Path, file: Path, corpus: str | None, output: Output) -> None:
         table = read_table(file, TERM_COLUMNS)
         rows, pairs = table.records, pairs_of(table)
         answers = _load(run, "classify", "pairs", "sentences", corpus=corpus).predict(pairs)
-    output.write(
-        [_extended(cells, _answer(answer, output)) for cells, answer in zip(rows, answers, strict=True)]
-    )
+    output.write([_extended(cells, _answer(answer, output)) for cells, answer in zip(rows, answers, strict=True)])
 
 
 def discover(
-    run: Path,
-    terms: list[str],
-    corpus: str | None,
-    relation: str | None,
-    top: int,
-    least: float,
-    output: Output,
+    run: Path, terms: list[str], corpus: str | None, relation: str | None, top: int, least: float, output: Output
 ) -> None:
     options = {"relation": relation, "top": top, "min_probability": least}
     if open_model(run).grain == "sentences":

@@ -11,9 +11,7 @@ T = TypeVar("T")
 Config = dict[str, Any]
 
 _PACKAGE = Path(__file__).parents[1]
-CONFIG_FOLDER = (
-    _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-)  # wheel; checkout
+CONFIG_FOLDER = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"  # wheel; checkout
 
 
 def plain(cfg: Any) -> Config:

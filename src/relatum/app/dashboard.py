@@ -18,9 +18,7 @@ def workspace(entity: str, project: str) -> Any:
         "Training": [panels.LinePlot(title=name, x="trainer/global_step", y=[name]) for name in curves],
         "Settings": [panels.ParallelCoordinatesPlot(columns=[*settings, outcome])],
         "Test scores": [
-            panels.ScatterPlot(
-                title="ρ against dimension", x=panels.Config("dim"), y=panels.SummaryMetric("spearman")
-            ),
+            panels.ScatterPlot(title="ρ against dimension", x=panels.Config("dim"), y=panels.SummaryMetric("spearman")),
             *(panels.BarPlot(title=name, metrics=[name]) for name in HEADLINES.values()),
         ],
         "Plots": [

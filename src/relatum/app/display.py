@@ -12,9 +12,7 @@ PIPED_WIDTH = 200
 
 def cell_text(value: Any) -> str:
     if isinstance(value, float):
-        return (
-            f"{value:.2f}" if abs(value) >= 10 else f"{value:g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
-        )
+        return f"{value:.2f}" if abs(value) >= 10 else f"{value:g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
     if isinstance(value, list) and all(isinstance(item, int | float | str) for item in value):
         return ", ".join(map(cell_text, value))
     return as_text(value)
@@ -36,9 +34,7 @@ def show_table(records: Sequence[Record], title: str | None = None) -> None:
     names = column_names(records)
     for name in names:
         is_number = all(isinstance(record.get(name), int | float | None) for record in records)
-        table.add_column(
-            Text(_CONTROL.sub(" ", name)), justify="right" if is_number else "left", overflow="fold"
-        )
+        table.add_column(Text(_CONTROL.sub(" ", name)), justify="right" if is_number else "left", overflow="fold")
     for record in records:
         table.add_row(*(Text(_CONTROL.sub(" ", cell_text(record.get(name)))) for name in names))
     if title:

@@ -36,9 +36,7 @@ TASKS = {
 }
 
 
-def find_or_train(
-    grains: tuple[str, ...], default_model: str, config: Config, overrides: Sequence[str] = ()
-) -> Path:
+def find_or_train(grains: tuple[str, ...], default_model: str, config: Config, overrides: Sequence[str] = ()) -> Path:
     """The newest suitable run; with none, the default model, trained now."""
     if found := newest_run(grains):
         log.info("Using the newest suitable run: %s (%s)", shown(found.folder), found.labels["model"])
@@ -56,9 +54,7 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         if (task := TASKS.get(str(config["task"]))) is None:
             raise RelatumError(f"Unknown task '{config['task']}'. Choose from {', '.join(TASKS)}.")
         wanted = [f"data={config['data']['name']}"] if task.module == "pairs" else []
-        saved = open_model(
-            str(config["run"] or find_or_train(task.grains, task.default_model, config, wanted))
-        )
+        saved = open_model(str(config["run"] or find_or_train(task.grains, task.default_model, config, wanted)))
         if saved.grain not in task.grains:
             raise RelatumError(
                 f"task={config['task']} scores models of {' or '.join(task.grains)}, and {shown(saved.folder)} "
@@ -66,17 +62,11 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
             )
         trained = Run(saved.folder.parent)
         own_data = trained.labels.get("data") or task.default_data
-        labels = {
-            "task": config["task"],
-            "model": saved.name,
-            "data": train.data_label(config["data"], own_data),
-        }
+        labels = {"task": config["task"], "model": saved.name, "data": train.data_label(config["data"], own_data)}
         record |= {"sweep": sweep, "labels": trained.labels | labels, "model": str(saved.folder.resolve())}
         with tracking(config, folder, record, trained) as tracked:
             module = importlib.import_module(f"relatum.app.jobs.{task.module}")
-            result = module.evaluate(
-                Job(config, folder, record["labels"], tracked), relatum.load(saved.folder)
-            )
+            result = module.evaluate(Job(config, folder, record["labels"], tracked), relatum.load(saved.folder))
             if figure := published(record["labels"]):
                 result.metrics["published"] = figure
             results.keep(result, folder)

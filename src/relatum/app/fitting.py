@@ -76,17 +76,10 @@ def _trainer(options: Config, gains_by_bf16: bool, **parts: Any) -> pl.Trainer:
     if options["strategy"] == "ddp" or (options["strategy"] == "auto" and options["devices"] != 1):
         # Lightning's own launcher would repeat the command line, -m included, on every rank. Spawned
         # ranks get the prepared data instead. The buffers are frozen vectors, the same everywhere.
-        options["strategy"] = DDPStrategy(
-            start_method="spawn", find_unused_parameters=True, broadcast_buffers=False
-        )
-    fixed = {
-        "reload_dataloaders_every_n_epochs": 1,
-        "use_distributed_sampler": False,
-        "enable_checkpointing": False,
-    }
-    return pl.Trainer(
-        **({"num_sanity_val_steps": 0, "enable_model_summary": False} | parts | options | fixed)
-    )
+        options["strategy"] = DDPStrategy(start_method="spawn", find_unused_parameters=True, broadcast_buffers=False)
+    fixed = {"reload_dataloaders_every_n_epochs": 1, "use_distributed_sampler": False, "enable_checkpointing": False}
+    arguments: Config = {"num_sanity_val_steps": 0, "enable_model_summary": False} | parts | options | fixed
+    return pl.Trainer(**arguments)
 
 
 def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
@@ -124,8 +117,6 @@ def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
             except torch.multiprocessing.ProcessRaisedException as error:
                 _, found, cause = str(error).rpartition("RelatumError: ")
                 raise RelatumError(cause.strip()) if found else error from None
-        if checkpoints.path.exists() and (
-            best := torch.load(checkpoints.path, "cpu", weights_only=True)["best"]
-        ):
+        if checkpoints.path.exists() and (best := torch.load(checkpoints.path, "cpu", weights_only=True)["best"]):
             learner.load_state_dict(best["weights"])
     return learner.validate(data)

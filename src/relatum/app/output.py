@@ -10,17 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from relatum.app.display import show_table
 from relatum.errors import RelatumError
+from relatum.storage.cache import atomic
+from relatum.storage.writing import Record, write_rows
 
-Record = dict[str, Any]
-FORMATS = {
-    ".tsv": "tsv",
-    ".txt": "tsv",
-    ".csv": "csv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".graphml": "graphml",
-}
+FORMATS = {".tsv": "tsv", ".txt": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".graphml": "graphml"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -36,8 +31,6 @@ def check_target(target: Path, inputs: Sequence[Path | None] = ()) -> None:
 @contextmanager
 def opened(target: Path | None) -> Iterator[IO[str]]:
     """A file that appears only when it is whole, or else standard output."""
-    from relatum.storage.cache import atomic
-
     if target is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
@@ -79,9 +72,6 @@ class Output:
         return self.format != "jsonl"
 
     def write(self, records: Sequence[Record]) -> None:
-        from relatum.app.display import show_table
-        from relatum.storage.writing import write_rows
-
         if not records:
             print("Nothing found.", file=sys.stderr)
         if self.format == "table":

@@ -53,12 +53,7 @@ def main(program: str) -> None:
     except (RelatumError, OSError) as error:
         _stop(str(error))
     except KeyboardInterrupt:
-        _stop(
-            "Interrupted. Run it again with resume=RUN to carry on."
-            if program == "train"
-            else "Interrupted.",
-            130,
-        )
+        _stop("Interrupted. Run it again with resume=RUN to carry on." if program == "train" else "Interrupted.", 130)
 
 
 def _stop(cause: str, status: int = 1) -> NoReturn:
@@ -89,9 +84,7 @@ def _quote_path(argument: str) -> str:
 
 
 def _hydra_cause(error: Exception) -> str:
-    lines = [
-        line.strip() for line in str(error).partition("Config search path")[0].splitlines() if line.strip()
-    ]
+    lines = [line.strip() for line in str(error).partition("Config search path")[0].splitlines() if line.strip()]
     if lines[0].startswith("Could not override '") and "To append" in str(error):
         return f"Unknown key '{lines[0].split(chr(39))[1]}'. --help lists the keys."
     if len(lines) > 1 and lines[1].startswith("Available options"):

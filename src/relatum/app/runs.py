@@ -15,13 +15,7 @@ from relatum.storage.model_folder import open_model
 from relatum.storage.writing import read_json, write_json
 
 OUTPUTS = Path("outputs")
-RECORD, METRICS, ANALYSIS, SWEEP, HISTORY = (
-    "run.json",
-    "metrics.json",
-    "analysis.json",
-    "sweep.json",
-    "history.csv",
-)
+RECORD, METRICS, ANALYSIS, SWEEP, HISTORY = ("run.json", "metrics.json", "analysis.json", "sweep.json", "history.csv")
 HEADLINES = {"similarity": "spearman", "pairs": "weighted_f1", "semeval": "macro_f1"}
 
 
@@ -58,9 +52,7 @@ class Run:
     @property
     def title(self) -> str:
         return " ".join(
-            str(self.labels[key])
-            for key in ("model", "encoder", "features", "data", "dim")
-            if self.labels.get(key)
+            str(self.labels[key]) for key in ("model", "encoder", "features", "data", "dim") if self.labels.get(key)
         )
 
     @cached_property
@@ -72,9 +64,7 @@ class Run:
     def merit(self) -> tuple[bool, float]:
         """Higher is better, on validation data. NoComp validates on patterns it knows, so it comes last."""
         f1 = self.metrics.get("val_weighted_f1", self.metrics.get("val_macro_f1"))
-        return self.labels.get("model") != "nocomp", -self.metrics.get(
-            "val_loss", math.inf
-        ) if f1 is None else f1
+        return self.labels.get("model") != "nocomp", -self.metrics.get("val_loss", math.inf) if f1 is None else f1
 
 
 def shown(path: Path) -> str:
@@ -87,12 +77,7 @@ def shown(path: Path) -> str:
 def recording(folder: Path, program: str, config: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Keep run.json up to date. The block may add to the record."""
     folder.mkdir(parents=True, exist_ok=True)
-    record: dict[str, Any] = {
-        "program": program,
-        "status": "running",
-        "started": time.time(),
-        "config": config,
-    }
+    record: dict[str, Any] = {"program": program, "status": "running", "started": time.time(), "config": config}
     write_json(folder / RECORD, record)
     try:
         yield record
@@ -120,9 +105,7 @@ def newest_run(grains: Sequence[str]) -> Run | None:
 
     def suits(run: Run) -> bool:
         try:
-            return (
-                run.finished and run.record["program"] == "train" and open_model(run.folder).grain in grains
-            )
+            return run.finished and run.record["program"] == "train" and open_model(run.folder).grain in grains
         except RelatumError:
             return False
 
@@ -133,6 +116,4 @@ def newest_run(grains: Sequence[str]) -> Run | None:
     if not newest.record.get("sweep"):
         return newest
     kin = (run for run in suitable if run.folder.parent == newest.folder.parent)
-    return max(
-        (run for run in kin if run.labels["grain"] == newest.labels["grain"]), key=lambda run: run.merit
-    )
+    return max((run for run in kin if run.labels["grain"] == newest.labels["grain"]), key=lambda run: run.merit)

@@ -19,9 +19,7 @@ def _varied(runs: Sequence[Run]) -> list[str]:
     for run in runs:
         for key, value in flatten(run.record["config"]).items():
             values[run.labels.get("model"), key].add(str(value))
-    return list(
-        dict.fromkeys(key for (_, key), seen in values.items() if len(seen) > 1 and key not in _LABELLED)
-    )
+    return list(dict.fromkeys(key for (_, key), seen in values.items() if len(seen) > 1 and key not in _LABELLED))
 
 
 def summary_rows(runs: Sequence[Run]) -> list[Record]:
@@ -68,18 +66,10 @@ def score_rows(evaluations: Sequence[Run]) -> list[Record]:
         first, headline = runs[0], HEADLINES[runs[0].labels["task"]]
         scores = [run.metrics[headline] or 0.0 for run in runs]
         rows.append(
-            {
-                key: first.labels[key]
-                for key in ("data", "model", "encoder", "features", "dim")
-                if first.labels.get(key)
-            }
+            {key: first.labels[key] for key in ("data", "model", "encoder", "features", "dim") if first.labels.get(key)}
             | ({"corpus": cell[-1]} if several_corpora else {})
             | {"seeds": len(runs), headline: mean(scores), "spread": stdev(scores) if len(runs) > 1 else None}
             | {"published": first.metrics.get("published")}
-            | {
-                key: mean(run.metrics.get(key) or 0.0 for run in runs)
-                for key in _AVERAGED
-                if key in first.metrics
-            }
+            | {key: mean(run.metrics.get(key) or 0.0 for run in runs) for key in _AVERAGED if key in first.metrics}
         )
     return rows

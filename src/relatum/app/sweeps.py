@@ -29,9 +29,7 @@ class Summary(Callback):
 
 def jobs_of(folder: Path, since: float = 0) -> list[Run]:
     runs = [run for run in runs_under(folder) if run.folder.parent == folder]
-    return sorted(
-        (run for run in runs if run.record["started"] >= since), key=lambda run: run.folder.name.zfill(9)
-    )
+    return sorted((run for run in runs if run.record["started"] >= since), key=lambda run: run.folder.name.zfill(9))
 
 
 def finish(folder: Path, since: float) -> None:
@@ -47,8 +45,7 @@ def finish(folder: Path, since: float) -> None:
     if best and (experiment := best.record["config"]["experiment"]):
         _score(folder, trained, experiment)
     print(
-        f"\nSaved {shown(folder / 'summary.csv')}"
-        + (f"\nBest by validation: run={shown(best.folder)}" if best else "")
+        f"\nSaved {shown(folder / 'summary.csv')}" + (f"\nBest by validation: run={shown(best.folder)}" if best else "")
     )
     if failed := sum(not job.finished for job in jobs):
         raise RelatumError(f"{failed} of {len(jobs)} jobs failed.")

@@ -37,7 +37,7 @@ def is_logged_in() -> bool:
     host = urlsplit(os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")).netloc
     for path in filter(None, (os.environ.get("NETRC"), Path.home() / ".netrc", Path.home() / "_netrc")):
         with suppress(OSError, netrc.NetrcParseError):
-            return host in netrc.netrc(path).hosts
+            return host in netrc.netrc(str(path)).hosts
     return False
 
 
@@ -48,9 +48,7 @@ def _mode(chosen: str) -> str:
 
 
 @contextmanager
-def tracking(
-    config: Config, folder: Path, record: dict[str, Any], trained: Run | None = None
-) -> Iterator[Any]:
+def tracking(config: Config, folder: Path, record: dict[str, Any], trained: Run | None = None) -> Iterator[Any]:
     """The job's W&B run, or None. It is finished here, or the sweep's next job would reuse it.
 
     An evaluation joins the group of the run that it `trained`, and names that run in its config.
@@ -114,11 +112,8 @@ def _log_results(tracked: Any, run: Run, options: LoggerSettings) -> None:
     media: dict[str, Any] = {}
     for title, rows in run.analysis.items():
         names = [n for n in column_names(rows) if options.upload_sentences or n not in SENTENCE_COLUMNS]
-        cells = [
-            [v if isinstance(v := row.get(n), int | float | None) else as_text(v) for n in names]
-            for row in rows
-        ]
-        media[f"tables/{title}"] = wandb.Table(columns=names, data=cells, allow_mixed_types=True)
+        cells = [[v if isinstance(v := row.get(n), int | float | None) else as_text(v) for n in names] for row in rows]
+        media[f"tables/{title}"] = wandb.Table(columns=[*names], data=cells, allow_mixed_types=True)
     for section in _plots(run):
         if isinstance(section.content, Figure):
             picture = io.BytesIO()

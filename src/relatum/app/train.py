@@ -16,8 +16,8 @@ from relatum.app.runs import Run, recording, shown
 from relatum.app.tracking import tracking
 
 log = logging.getLogger(__name__)
-KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "features", "optimizer", "trainer", "logger",
-        "experiment", "resume")  # fmt: skip
+KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "features", "optimizer", "trainer",
+        "logger", "experiment", "resume")  # fmt: skip
 DEFAULT_DATA = {"pairs": "wordnet", "sentences": "semeval"}
 MAX_DIM = 4096
 
@@ -36,12 +36,7 @@ def data_label(data: Config, default: str | None) -> str | None:
 
 def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
     earlier = earlier_run(config, folder, in_sweep=sweep is not None)
-    if (
-        earlier
-        and earlier.finished
-        and earlier.folder.samefile(folder)
-        and not changed_settings(earlier, config)
-    ):
+    if earlier and earlier.finished and earlier.folder.samefile(folder) and not changed_settings(earlier, config):
         log.info("%s has finished already.", shown(folder))
         return earlier
     with recording(folder, "train", config) as record:
@@ -65,7 +60,7 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
 
             check_trainer(config)
             seed_everything(config["seed"], verbose=False)
-            job = Job(config, folder, record["labels"], tracked, earlier and earlier.folder)
+            job = Job(config, folder, record["labels"], tracked, earlier.folder if earlier else None)
             result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(job)
             results.keep(result, folder)
     if not sweep:

@@ -63,9 +63,7 @@ class Annotated:
             flat["head"] = pa.array(self.head, pa.int32())
         offsets = pa.array(self.offsets, pa.int32())
         lists = {name: pa.ListArray.from_arrays(offsets, values) for name, values in flat.items()}
-        table = pa.table(
-            {"text": pa.array(self.text, pa.string()), **lists}, metadata={"tokens": str(self.tokens)}
-        )
+        table = pa.table({"text": pa.array(self.text, pa.string()), **lists}, metadata={"tokens": str(self.tokens)})
         dictionaries = [f"{name}.list.element" for name in lists]
         pq.write_table(
             table, path, compression="zstd", use_dictionary=dictionaries, write_statistics=False,
@@ -86,9 +84,7 @@ class Annotated:
     def from_tokens(cls, sentences: Sequence[tuple[str, Sequence["Token"]]], parsed: bool) -> Self:
         """From (text, tokens) pairs."""
         tokens = [token for _, sentence in sentences for token in sentence]
-        columns = {
-            name: Column.of([getattr(t, name) for t in tokens]) for name in (PARSED if parsed else TAGGED)
-        }
+        columns = {name: Column.of([getattr(t, name) for t in tokens]) for name in (PARSED if parsed else TAGGED)}
         offsets = np.cumsum([0, *(len(sentence) for _, sentence in sentences)])
         head = np.array([token.head for token in tokens], np.int32) if parsed else None
         return cls([text for text, _ in sentences], offsets, columns, head)

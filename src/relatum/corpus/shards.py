@@ -46,16 +46,13 @@ class Corpus:
 def annotate(settings: CorpusSettings, parse: bool = False) -> Corpus:
     """The corpus's shards, from the cache if they are there. Parsed shards also serve for tags."""
     if settings.format not in ("auto", *FORMATS):
-        raise RelatumError(
-            f"Unknown corpus.format '{settings.format}'. Choose from auto, {', '.join(FORMATS)}."
-        )
+        raise RelatumError(f"Unknown corpus.format '{settings.format}'. Choose from auto, {', '.join(FORMATS)}.")
     try:
         codecs.lookup(settings.encoding)
     except LookupError as error:
         raise RelatumError(f"Unknown corpus.encoding '{settings.encoding}'.") from error
     files = [
-        (path, format_of(path) if settings.format == "auto" else settings.format)
-        for path in corpus_files(settings)
+        (path, format_of(path) if settings.format == "auto" else settings.format) for path in corpus_files(settings)
     ]
     options = ReadOptions(settings.text_field, settings.encoding)
     raw = [file for file in files if not FORMATS[file[1]].annotated]
@@ -81,9 +78,7 @@ def annotate(settings: CorpusSettings, parse: bool = False) -> Corpus:
 
     label = f"{settings.label} ({'parsed' if parse else 'tagged'})"
     folder = lookup("corpus", key | {"parse": True})
-    return Corpus(
-        folder or cached("corpus", key | {"parse": parse}, build, label, resumable=True), settings, pipeline
-    )
+    return Corpus(folder or cached("corpus", key | {"parse": parse}, build, label, resumable=True), settings, pipeline)
 
 
 def _empty(settings: CorpusSettings) -> RelatumError:

@@ -52,9 +52,7 @@ def _expand(pattern: str) -> list[Path]:
     for match in matches if pattern else ():
         files.update(_visible_files(match) if match.is_dir() else [match])
     if not files:
-        cause = (
-            "is a folder with no files" if pattern and path.is_dir() else "does not exist or matches no file"
-        )
+        cause = "is a folder with no files" if pattern and path.is_dir() else "does not exist or matches no file"
         raise RelatumError(f"The corpus path '{pattern}' {cause}.")
     return sorted(files)
 

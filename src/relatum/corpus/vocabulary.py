@@ -67,9 +67,7 @@ def build_vocabulary(corpus: Corpus, min_count: int | None = None) -> Vocabulary
             raise RelatumError(f"The corpus {corpus.settings.label} has no word seen {least} or more times.")
         pq.write_table(table, folder / WORDS)
 
-    return Vocabulary(
-        cached("vocabulary", {"corpus": corpus.key, "min_count": least}, build, corpus.settings.label)
-    )
+    return Vocabulary(cached("vocabulary", {"corpus": corpus.key, "min_count": least}, build, corpus.settings.label))
 
 
 def _count(shard: Path, target: Path) -> Path:

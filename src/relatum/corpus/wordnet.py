@@ -105,9 +105,7 @@ def _find_database() -> Path:
         raise RelatumError(f"WNSEARCHDIR is {chosen}, which lacks WordNet's {' and '.join(DATABASE)}.")
 
     def fetch(folder: Path) -> None:
-        path = download(
-            URL, SHA256, folder, "Install wordnet-base, or set WNSEARCHDIR to WordNet's dict folder."
-        )
+        path = download(URL, SHA256, folder, "Install wordnet-base, or set WNSEARCHDIR to WordNet's dict folder.")
         with tarfile.open(path) as archive:
             for member in archive:
                 if Path(member.name).name in DATABASE and (file := archive.extractfile(member)):

@@ -34,8 +34,7 @@ def top_paths(model: PairModel, per_relation: int = 5) -> list[dict[str, Any]]:
             if len(glossed) == per_relation:
                 break
         rows += [
-            {"relation": label, "reads": g, "pairs": int(uses[p]), "path": bags.spell(p)}
-            for g, p in glossed.items()
+            {"relation": label, "reads": g, "pairs": int(uses[p]), "path": bags.spell(p)} for g, p in glossed.items()
         ]
     return rows
 
@@ -58,22 +57,16 @@ def compare(
     for pair, label in rival.rows("train"):
         for slot in enumerate(pair):
             seen[slot][label] += 1
-    fixed = []
+    fixed: list[dict[str, Any]] = []
     for place in np.flatnonzero(right & ~rival_right).tolist():
         pair = pairs[place]
         counts = (
-            model.frequencies.get(term)
-            if model.frequencies.get(term) is not None
-            else rival.frequencies.get(term)
+            model.frequencies.get(term) if model.frequencies.get(term) is not None else rival.frequencies.get(term)
             for term in pair
         )
         fixed.append(
             {"x": pair[0], "y": pair[1], "gold": gold[place], "rival": theirs[place]}
-            | {
-                "memorised": any(
-                    seen[s].most_common(1)[0][0] == theirs[place] for s in enumerate(pair) if s in seen
-                )
-            }
+            | {"memorised": any(seen[s].most_common(1)[0][0] == theirs[place] for s in enumerate(pair) if s in seen)}
             | {"rare": any(count is not None and count < RARE for count in counts)}
         )
     differences = right.astype(int) - rival_right

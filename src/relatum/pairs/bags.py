@@ -57,18 +57,14 @@ class Bags:
         sentence = np.where(self.sentence < 0, -1, sentence)
         is_kept = np.isin(numbers, self.sentence[quoted]) & (numbers >= 0)
         texts = pa.array(
-            [self.text(n) if kept else "" for n, kept in zip(numbers.tolist(), is_kept, strict=True)],
-            pa.string(),
+            [self.text(n) if kept else "" for n, kept in zip(numbers.tolist(), is_kept, strict=True)], pa.string()
         )
         pq.write_table(pa.table({"text": texts}), folder / SENTENCES, compression="zstd")
-        fields = {
-            name: pa.array([getattr(node, name) for node in self.nodes], pa.string()) for name in Node._fields
-        }
+        fields = {name: pa.array([getattr(node, name) for node in self.nodes], pa.string()) for name in Node._fields}
         pq.write_table(pa.table(fields), folder / NODES)
         arrays = {name: getattr(self, name) for name in ("paths", "places", "offsets", "path", "count")}
         arrays = {
-            name: np.ascontiguousarray(array, np.int32)
-            for name, array in (arrays | {"sentence": sentence}).items()
+            name: np.ascontiguousarray(array, np.int32) for name, array in (arrays | {"sentence": sentence}).items()
         }
         safetensors.numpy.save_file(arrays, folder / ARRAYS)
 
@@ -76,10 +72,7 @@ class Bags:
     def read(cls, folder: Path) -> Self:
         nodes = list(map(Node, *pq.ParquetFile(folder / NODES).read().to_pydict().values()))
         texts = pq.ParquetFile(folder / SENTENCES).read()["text"]
-        arrays = {
-            name: array.astype(np.int64)
-            for name, array in safetensors.numpy.load_file(folder / ARRAYS).items()
-        }
+        arrays = {name: array.astype(np.int64) for name, array in safetensors.numpy.load_file(folder / ARRAYS).items()}
         return cls(nodes, text=lambda number: texts[number].as_py(), **arrays)
 
 
@@ -92,6 +85,6 @@ def select_entries(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each key in `wanted`, its first `cap` rows when sorted by `order`: the rows, and their offsets."""
     rows = np.lexsort([*reversed(order), keys])
-    starts, ends = (np.searchsorted(keys[rows], wanted, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    starts, ends = (np.searchsorted(keys[rows], wanted, side) for side in ("left", "right"))
     sizes = np.minimum(ends - starts, cap)
     return rows[ranges(starts, sizes)], offsets_of(sizes)

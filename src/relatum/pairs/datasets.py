@@ -17,34 +17,8 @@ log = logging.getLogger(__name__)
 BENCHMARKS = ("khn", "bless", "root09", "evalution", "cogalex")
 UNSCORED = {"cogalex": ["RANDOM"]}  # the shared task weighs the other four classes
 TERM_COLUMNS = {
-    "x": (
-        "x",
-        "term1",
-        "word1",
-        "w1",
-        "first",
-        "term a",
-        "word a",
-        "source",
-        "head",
-        "subject",
-        "hyponym",
-        "concept",
-    ),
-    "y": (
-        "y",
-        "term2",
-        "word2",
-        "w2",
-        "second",
-        "term b",
-        "word b",
-        "target",
-        "tail",
-        "object",
-        "hypernym",
-        "relatum",
-    ),
+    "x": ("x", "term1", "word1", "w1", "first", "term a", "word a", "source", "head", "subject", "hyponym", "concept"),
+    "y": ("y", "term2", "word2", "w2", "second", "term b", "word b", "target", "tail", "object", "hypernym", "relatum"),
 }
 POSITIVE_NAMES = ("true", "1", "yes", "positive", "pos")
 
@@ -76,9 +50,7 @@ def load_pairs(settings: DataSettings) -> Splits[Pair]:
             )
         names = {"train": "train.tsv", "validation": "val.tsv", "test": "test.tsv"}
         published = SOURCES[settings.name]["files"]
-        files = {
-            split: benchmark_file(settings.name, name) for split, name in names.items() if name in published
-        }
+        files = {split: benchmark_file(settings.name, name) for split, name in names.items() if name in published}
     elif (path := Path(settings.path).expanduser()).is_dir():
         files = dict(labels.split_files(path))
         if "train" not in files:
@@ -99,14 +71,10 @@ def split_pairs(rows: list[Labelled[Pair]], settings: DataSettings) -> Splits[Pa
         return make_splits(*deal(rows, [row.item for row in rows], SHARES, settings.seed))
     terms = sorted({term for row in rows for term in row.item})
     chances = np.sqrt(SHARES) / np.sqrt(SHARES).sum()  # a pair needs both of its terms on one side
-    side = dict(
-        zip(terms, np.random.default_rng(settings.seed).choice(3, len(terms), p=chances), strict=True)
-    )
+    side = dict(zip(terms, np.random.default_rng(settings.seed).choice(3, len(terms), p=chances), strict=True))
     parts = [[row for row in rows if side[row.item[0]] == side[row.item[1]] == part] for part in range(3)]
     if not all(parts):
-        raise RelatumError(
-            f"{rows[0].path} has too few pairs for a lexical split: a part of it would be empty."
-        )
+        raise RelatumError(f"{rows[0].path} has too few pairs for a lexical split: a part of it would be empty.")
     log.warning("The lexical split leaves out %d of %d pairs: their terms fell on different sides.",
                 len(rows) - sum(map(len, parts)), len(rows))  # fmt: skip
     return make_splits(*parts)
@@ -118,8 +86,5 @@ def positive_label(names: list[str], counts: np.ndarray) -> str | None:
         return None
     keys = [labels.label_key(name) for name in names]
     return names[
-        max(
-            (0, 1),
-            key=lambda i: (keys[i] in POSITIVE_NAMES, not labels.means_no_relation(names[i]), -counts[i]),
-        )
+        max((0, 1), key=lambda i: (keys[i] in POSITIVE_NAMES, not labels.means_no_relation(names[i]), -counts[i]))
     ]

@@ -37,11 +37,7 @@ class Symbols:
     def node_rows(self, bags: Bags) -> np.ndarray:
         """[nodes, 4]"""
         columns = zip(self.component_rows, zip(*bags.nodes, strict=True), strict=False)
-        return (
-            np.array([[rows.get(v, UNKNOWN) for v in values] for rows, values in columns], np.int64)
-            .reshape(4, -1)
-            .T
-        )
+        return np.array([[rows.get(v, UNKNOWN) for v in values] for rows, values in columns], np.int64).reshape(4, -1).T
 
 
 def term_vectors(vectors: WordVectors, terms: Sequence[str]) -> np.ndarray:
@@ -50,9 +46,7 @@ def term_vectors(vectors: WordVectors, terms: Sequence[str]) -> np.ndarray:
     out = np.zeros((len(terms), vectors.dim), np.float32)
     for row, term in zip(out, terms, strict=True):
         whole = next((form for form in (term, term.replace(" ", "_")) if form in index), None)
-        if rows := [
-            index[word] for word in ([whole] if whole else re.split(r"[ _/-]+", term)) if word in index
-        ]:
+        if rows := [index[word] for word in ([whole] if whole else re.split(r"[ _/-]+", term)) if word in index]:
             row[:] = unit_length(table[rows]).sum(axis=0)
     return unit_length(out)
 
@@ -91,11 +85,7 @@ class PairInputs:
         arrays = (terms, self.untrained[~terms[terms < 0]], self.node_rows[tree.symbols.numpy()])
         terms_, untrained, nodes = map(torch.from_numpy, arrays)
         return PairBatch(
-            terms_,
-            untrained,
-            nodes,
-            tree,
-            *map(torch.from_numpy, (path_of_entry, weights, offsets_of(sizes))),
+            terms_, untrained, nodes, tree, *map(torch.from_numpy, (path_of_entry, weights, offsets_of(sizes)))
         )
 
 

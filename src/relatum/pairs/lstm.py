@@ -12,9 +12,7 @@ from relatum.hardware import linear
 State = tuple[Tensor, Tensor]
 
 
-def lstm_step(
-    offered: Tensor, from_state: Tensor, state: State | None, sources: Tensor, parents: Tensor
-) -> State:
+def lstm_step(offered: Tensor, from_state: Tensor, state: State | None, sources: Tensor, parents: Tensor) -> State:
     """The level's h and c. `offered` is W x + b for each node.
 
     tanh(z) = 2σ(2z) − 1, and g's weights come doubled, so that one sigmoid serves all four gates.
@@ -23,10 +21,7 @@ def lstm_step(
     if state is None:
         carried, memory = offered.new_zeros(1, offered.shape[1]), offered.new_zeros(1, from_state.shape[1])
     else:
-        carried, memory = (
-            linear(state[0].index_select(0, sources), from_state),
-            state[1].index_select(0, sources),
-        )
+        carried, memory = (linear(state[0].index_select(0, sources), from_state), state[1].index_select(0, sources))
     cell = _FusedCell.apply if offered.device.type == "cpu" else cell_values
     h, c, *_ = cell(offered.float(), carried.float(), memory.float(), parents)
     return h, c

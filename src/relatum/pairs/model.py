@@ -36,7 +36,7 @@ NO_PATH = "no paths to use: none joins these terms in the corpus"
 def judge(network: PairNetwork, inputs: PairInputs, bags: Bags) -> tuple[np.ndarray, list[list[int]]]:
     """Each pair's scores, and the entries of its bag that did most for its label, from different sentences."""
     network.eval()
-    scores, quoted = [], []
+    scores, quoted = [], list[list[int]]()
     for start in range(0, len(inputs.terms), BATCH):
         items = np.arange(start, min(start + BATCH, len(inputs.terms)))
         batch = inputs.batch(items)
@@ -90,9 +90,7 @@ class PairModel:
         return dict(pq.ParquetFile(self.folder / DATA).read().to_pydict())
 
     def rows(self, split: str) -> list[tuple[Pair, str]]:
-        return [
-            ((x, y), label) for x, y, label, part in zip(*self.data.values(), strict=True) if part == split
-        ]
+        return [((x, y), label) for x, y, label, part in zip(*self.data.values(), strict=True) if part == split]
 
     @cached_property
     def frequencies(self) -> dict[str, int | None]:
@@ -102,9 +100,7 @@ class PairModel:
     @cached_property
     def saved_pairs(self) -> dict[Pair, int]:
         """Each pair of the data set, with the number of its saved bag."""
-        return {
-            pair: n for n, pair in enumerate(dict.fromkeys(zip(self.data["x"], self.data["y"], strict=True)))
-        }
+        return {pair: n for n, pair in enumerate(dict.fromkeys(zip(self.data["x"], self.data["y"], strict=True)))}
 
     @cached_property
     def saved_bags(self) -> tuple[Bags, np.ndarray]:
@@ -136,22 +132,14 @@ class PairModel:
         for group, bags, numbers, node_rows, lack in self._groups(list(dict.fromkeys(listed))):
             inputs = PairInputs(group, bags, numbers, node_rows, self.symbols, self.vectors)
             scores, quoted = judge(self.network, inputs, bags)
-            unknown = np.append(~inputs.untrained.any(axis=1), False)[
-                np.where(inputs.terms < 0, ~inputs.terms, -1)
-            ]
+            unknown = np.append(~inputs.untrained.any(axis=1), False)[np.where(inputs.terms < 0, ~inputs.terms, -1)]
             outcomes = labelled(scores, self.settings["temperature"], self.labels)
-            for pair, outcome, entries, missing in zip(
-                group, outcomes, quoted, unknown.tolist(), strict=True
-            ):
+            for pair, outcome, entries, missing in zip(group, outcomes, quoted, unknown.tolist(), strict=True):
                 notes = [lack] if self.network.architecture.paths and not entries else []
                 notes += [
-                    f"no vector for '{t}'"
-                    for t, lacks in zip(pair, missing, strict=True)
-                    if lacks and self.vectors
+                    f"no vector for '{t}'" for t, lacks in zip(pair, missing, strict=True) if lacks and self.vectors
                 ]
-                answers[pair] = Prediction(
-                    *outcome, [_evidence(bags, entry) for entry in entries], "; ".join(notes)
-                )
+                answers[pair] = Prediction(*outcome, [_evidence(bags, entry) for entry in entries], "; ".join(notes))
         return [answers[pair] for pair in listed]
 
     def discover(
@@ -168,9 +156,7 @@ class PairModel:
 
         wanted = relations_among(self.labels, relation)
         if not self.network.architecture.paths:
-            raise RelatumError(
-                f"discover gives evidence from paths, and {self.name} uses none. Train model=lexnet."
-            )
+            raise RelatumError(f"discover gives evidence from paths, and {self.name} uses none. Train model=lexnet.")
         if not isinstance(self.source, PathIndex):
             raise RelatumError(
                 "discover needs text, and this model's corpus is not in the cache. Give one with --corpus."
@@ -192,36 +178,21 @@ class PairModel:
             yield known, bags, np.array([saved[pair] for pair in known]), node_rows, NO_PATH
         if new := [pair for pair in pairs if pair not in saved]:
             source = self.source if uses_paths else None
-            bags = (
-                source.bags(new, self.settings["max_paths"], self._frequent)
-                if source
-                else Bags.empty(len(new))
-            )
-            yield (
-                new,
-                bags,
-                np.arange(len(new)),
-                self.symbols.node_rows(bags),
-                NO_PATH if source else NO_CORPUS,
-            )
+            bags = source.bags(new, self.settings["max_paths"], self._frequent) if source else Bags.empty(len(new))
+            yield (new, bags, np.arange(len(new)), self.symbols.node_rows(bags), NO_PATH if source else NO_CORPUS)
 
 
 def _as_pair(place: int, pair: Sequence[str]) -> Pair:
     terms = [] if isinstance(pair, str) or not isinstance(pair, Iterable) else list(pair)
     if len(terms) != 2 or not all(isinstance(term, str) and term.strip() for term in terms):
-        raise RelatumError(
-            f"Item {place} is {pair!r}. Give a list of pairs of terms, such as [('wheel', 'bicycle')]."
-        )
+        raise RelatumError(f"Item {place} is {pair!r}. Give a list of pairs of terms, such as [('wheel', 'bicycle')].")
     return normalise(terms[0]), normalise(terms[1])
 
 
 def _evidence(bags: Bags, entry: int) -> Evidence:
     path, sentence = int(bags.path[entry]), int(bags.sentence[entry])
     return Evidence(
-        bags.spell(path),
-        bags.gloss(path),
-        bags.text(sentence) if sentence >= 0 else "",
-        int(bags.count[entry]),
+        bags.spell(path), bags.gloss(path), bags.text(sentence) if sentence >= 0 else "", int(bags.count[entry])
     )
 
 

@@ -40,9 +40,7 @@ class PathEncoder(nn.Module):
 
     def __init__(self, sizes: list[int], dropout: float = 0.0) -> None:
         super().__init__()
-        self.components = nn.ModuleList(
-            nn.Embedding(n, width) for n, width in zip(sizes, NODE_WIDTHS, strict=True)
-        )
+        self.components = nn.ModuleList(nn.Embedding(n, width) for n, width in zip(sizes, NODE_WIDTHS, strict=True))
         self.lstm = nn.LSTM(sum(NODE_WIDTHS), PATH_WIDTH, num_layers=2)
         self.dropout = dropout
 
@@ -76,13 +74,7 @@ class PairNetwork(nn.Module):
     """Scores from [x; bag; y]. `sizes` counts the values of each node component."""
 
     def __init__(
-        self,
-        architecture: Architecture,
-        labels: int,
-        terms: int,
-        dim: int,
-        sizes: list[int],
-        dropout: float = 0.0,
+        self, architecture: Architecture, labels: int, terms: int, dim: int, sizes: list[int], dropout: float = 0.0
     ) -> None:
         super().__init__()
         self.architecture = architecture
@@ -106,8 +98,13 @@ class PairNetwork(nn.Module):
     def bag_vectors(self, batch: PairBatch, paths: Tensor) -> Tensor:
         """The count-weighted mean of each bag's paths."""
         means = F.embedding_bag(
-            batch.entries, paths.float(), batch.offsets, mode="sum", per_sample_weights=batch.weights, include_last_offset=True
-        )  # fmt: skip
+            batch.entries,
+            paths.float(),
+            batch.offsets,
+            mode="sum",
+            per_sample_weights=batch.weights,
+            include_last_offset=True,
+        )
         return means + (batch.offsets.diff() == 0)[:, None] * self.empty_bag
 
     def features(self, words: Tensor | None, bags: Tensor | None) -> Tensor:
@@ -122,7 +119,5 @@ class PairNetwork(nn.Module):
 
     def forward(self, batch: PairBatch) -> Tensor:
         words = self.word_vectors(batch) if self.architecture.words else None
-        bags = (
-            self.bag_vectors(batch, self.paths(batch.nodes, batch.tree)) if self.architecture.paths else None
-        )
+        bags = self.bag_vectors(batch, self.paths(batch.nodes, batch.tree)) if self.architecture.paths else None
         return self.classifier(self.features(words, bags))

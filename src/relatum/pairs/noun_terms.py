@@ -22,19 +22,11 @@ def noun_terms(store: TokenStore, min_count: int) -> list[str]:
         columns, goes_on = [lemma[heads]], np.ones(len(heads), bool)
         for back in range(1, MAX_MODIFIERS + 2):
             before = np.maximum(heads - back, 0)
-            goes_on = (
-                goes_on
-                & (heads >= back)
-                & is_compound[dep[before]]
-                & (head[before] > 0)
-                & (head[before] <= back)
-            )
+            goes_on = goes_on & (heads >= back) & is_compound[dep[before]] & (head[before] > 0) & (head[before] <= back)
             columns.insert(0, np.where(goes_on, word[before], -1))
         table = pa.table([*columns[1:], np.ones(len(heads), np.int64)], [*names, "n"]).filter(~goes_on)
         merged = (
-            pa.concat_tables([table] if counts is None else [counts, table])
-            .group_by(names)
-            .aggregate([("n", "sum")])
+            pa.concat_tables([table] if counts is None else [counts, table]).group_by(names).aggregate([("n", "sum")])
         )
         counts = merged.select([*names, "n_sum"]).rename_columns([*names, "n"])
     assert counts is not None

@@ -38,9 +38,7 @@ class PathIndex:
         total = self.store.sentences if sentences is None else len(sentences)
         for start in range(0, max(total, 1), CHUNK):
             yield (
-                np.arange(start, min(start + CHUNK, total))
-                if sentences is None
-                else sentences[start : start + CHUNK]
+                np.arange(start, min(start + CHUNK, total)) if sentences is None else sentences[start : start + CHUNK]
             )
 
     def _sentences_with(self, terms: Terms, keys: np.ndarray) -> np.ndarray:
@@ -61,9 +59,7 @@ class PathIndex:
         def merge(tables: list[pa.Table]) -> pa.Table:
             grouped = pa.concat_tables(tables).group_by(["pair", "path"], use_threads=False)
             merged = grouped.aggregate([("count", "sum"), ("example", "min")])
-            return merged.select(["pair", "path", "example_min", "count_sum"]).rename_columns(
-                tables[0].column_names
-            )
+            return merged.select(["pair", "path", "example_min", "count_sum"]).rename_columns(tables[0].column_names)
 
         def count(sentences: np.ndarray) -> pa.Table:
             found = find_paths(self.store, terms, sentences, wanted)
@@ -101,9 +97,7 @@ class PathIndex:
             Node(word, tags[code >> 17 & 0x7FFF], tags[code >> 2 & 0x7FFF], DIRECTIONS[code & 3])
             for word, code in zip(lemmas, codes.tolist(), strict=True)
         ]
-        return Bags(
-            nodes, paths, places, offsets, number, count[rows], sentence_of(example[rows]), self.store.text
-        )
+        return Bags(nodes, paths, places, offsets, number, count[rows], sentence_of(example[rows]), self.store.text)
 
     @contextmanager
     def _all_paths(self, terms: Terms, satellites: bool, folder: Path) -> Iterator[Any]:
@@ -117,9 +111,7 @@ class PathIndex:
                 return scratch / f"{number}.parquet"
 
             open_parts(
-                connection,
-                "found",
-                list(run_all(spill, enumerate(self._chunks()), "Mining paths", threads=True)),
+                connection, "found", list(run_all(spill, enumerate(self._chunks()), "Mining paths", threads=True))
             )
             yield connection
 
@@ -138,9 +130,7 @@ class PathIndex:
         key = {"index": self.store.folder.name, "terms": digest, "min_pairs": least}
         return np.fromfile(cached("frequent-paths", key, build, f"{len(listed):,} terms") / "paths", np.int64)
 
-    def meetings(
-        self, terms: Sequence[str], limit: int, involving: Sequence[str] = ()
-    ) -> list[tuple[str, str, int]]:
+    def meetings(self, terms: Sequence[str], limit: int, involving: Sequence[str] = ()) -> list[tuple[str, str, int]]:
         """Pairs of `terms` that a path joins, each in one order, with how often. The commonest come first.
 
         With `involving`, one term of each pair is among those.
@@ -162,9 +152,7 @@ class PathIndex:
         """In how many sentences each term's rarest word stands."""
         tree = Terms(self.store, terms)
         spellings = (tree.spelling.get(tree.number.get(term, 0), []) for term in terms)
-        return [
-            min((len(self.store.sentences_with(word)) for word in words), default=0) for words in spellings
-        ]
+        return [min((len(self.store.sentences_with(word)) for word in words), default=0) for words in spellings]
 
 
 def _among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:

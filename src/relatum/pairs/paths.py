@@ -25,9 +25,7 @@ TELLING_LENGTH = 14  # tokens; of several examples, the nearest to this is kept
 class Occurrences(NamedTuple):
     pair: np.ndarray  # the earlier term << 32 | the later one
     path: np.ndarray  # a hash of the path's strings
-    example: (
-        np.ndarray
-    )  # badness, sentence, and the places of X, Y and the satellite, from the high bits down
+    example: np.ndarray  # badness, sentence, and the places of X, Y and the satellite, from the high bits down
 
 
 def sentence_of(examples: np.ndarray) -> np.ndarray:
@@ -35,11 +33,7 @@ def sentence_of(examples: np.ndarray) -> np.ndarray:
 
 
 def find_paths(
-    store: TokenStore,
-    terms: Terms,
-    sentences: np.ndarray,
-    wanted: np.ndarray | None = None,
-    satellites: bool = True,
+    store: TokenStore, terms: Terms, sentences: np.ndarray, wanted: np.ndarray | None = None, satellites: bool = True
 ) -> Occurrences:
     """The paths in `sentences` for the sorted pair keys `wanted`, or for any two terms."""
     tokens = tuple(store.arrays[name] for name in ("word", "lemma", "pos", "dep", "head"))
@@ -51,14 +45,7 @@ def find_paths(
     hints = np.full(1 << max(6, (16 * len(keys)).bit_length()), wanted is None)
     hints[_hint(keys) & len(hints) - 1] = True
     found = _scan(
-        tokens,
-        store.arrays["offsets"],
-        sentences.astype(np.int64),
-        terms.tree,
-        tables,
-        keys,
-        hints,
-        satellites,
+        tokens, store.arrays["offsets"], sentences.astype(np.int64), terms.tree, tables, keys, hints, satellites
     )
     return Occurrences(*found)
 
@@ -185,28 +172,19 @@ def _scan(
                 path = np.uint64(0)
                 for place in range(length):
                     name = X if place == 0 else Y if place == length - 1 else lemma[start + route[place]]
-                    path = _mix(
-                        _mix(path, word_hashes[name]), roles[route[place]] + np.uint64(_direction(place, top))
-                    )
+                    path = _mix(_mix(path, word_hashes[name]), roles[route[place]] + np.uint64(_direction(place, top)))
                 example = min(abs(n - TELLING_LENGTH), 127) << 56 | sentence << 24 | a << 16 | b << 8
                 out[0, size], out[1, size], out[2, size] = pair, np.int64(path), example | NONE
                 size += 1
                 for side in range(2 if satellites and length < MAX_NODES else 0):
                     child = eldest[b if side else a]
                     while child >= 0:
-                        is_inside = (
-                            mentions[i, 1] <= child < mentions[i, 2]
-                            or mentions[j, 1] <= child < mentions[j, 2]
-                        )
+                        is_inside = mentions[i, 1] <= child < mentions[i, 2] or mentions[j, 1] <= child < mentions[j, 2]
                         if not is_inside and child != route[length - 2 if side else 1]:
                             variant = _mix(
                                 _mix(path + np.uint64(side), word_hashes[lemma[start + child]]), roles[child]
                             )
-                            out[0, size], out[1, size], out[2, size] = (
-                                pair,
-                                np.int64(variant),
-                                example | child,
-                            )
+                            out[0, size], out[1, size], out[2, size] = (pair, np.int64(variant), example | child)
                             size += 1
                         child = next_sibling[child]
     return out[:, :size].copy()
@@ -217,12 +195,7 @@ def _describe(tokens: Any, starts: np.ndarray, examples: np.ndarray) -> np.ndarr
     lemma, pos, dep, head = tokens
     out, route = np.full((len(examples), MAX_NODES, 5), -1, np.int32), np.empty(MAX_NODES, np.int64)
     for row in range(len(examples)):
-        start, a, b, satellite = (
-            starts[row],
-            examples[row] >> 16 & 255,
-            examples[row] >> 8 & 255,
-            examples[row] & 255,
-        )
+        start, a, b, satellite = (starts[row], examples[row] >> 16 & 255, examples[row] >> 8 & 255, examples[row] & 255)
         length, top = _route(head, start, a, b, route)
         # X's satellite opens the path, and Y's closes it.
         shift = int(satellite != NONE and satellite + head[start + satellite] == a)

@@ -47,11 +47,7 @@ def save(
     data: PairSet,
     **settings: Any,
 ) -> None:
-    settings |= {
-        "architecture": asdict(network.architecture),
-        "dim": vectors.dim,
-        "labels": data.splits.labels,
-    }
+    settings |= {"architecture": asdict(network.architecture), "dim": vectors.dim, "labels": data.splits.labels}
     with saving(folder, "pairs", name, settings) as target:
         safetensors.torch.save_file(network.state_dict(), target / model.WEIGHTS)
         write_json(target / model.SYMBOLS, {"terms": symbols.terms, "components": symbols.components})

@@ -36,9 +36,7 @@ DTYPES = {
 
 def stable_hashes(strings: list[str]) -> np.ndarray:
     """The same in every corpus and process, so that a model's frequent paths carry over."""
-    return np.frombuffer(
-        b"".join(hashlib.blake2b(s.encode(), digest_size=8).digest() for s in strings), "<u8"
-    )
+    return np.frombuffer(b"".join(hashlib.blake2b(s.encode(), digest_size=8).digest() for s in strings), "<u8")
 
 
 @dataclass(frozen=True)
@@ -106,9 +104,7 @@ def build_store(corpus: Corpus) -> TokenStore:
     def build(folder: Path) -> None:
         words = _write_tokens(corpus, folder)
         hashes = stable_hashes(words)
-        pq.write_table(
-            pa.table({"string": words, "hash": hashes, "by_hash": np.argsort(hashes)}), folder / STRINGS
-        )
+        pq.write_table(pa.table({"string": words, "hash": hashes, "by_hash": np.argsort(hashes)}), folder / STRINGS)
         _write_postings(folder, len(words))
 
     return TokenStore(cached(STAGE, {"version": VERSION, "corpus": corpus.key}, build, corpus.settings.label))
@@ -127,10 +123,7 @@ def _write_tokens(corpus: Corpus, folder: Path) -> list[str]:
             sentences = pq.ParquetFile(shard).read(["text"])["text"].combine_chunks()
             ends = offsets_of(pc.binary_length(sentences).to_numpy())[1:]
             arrays = {
-                **{
-                    n: text[n].map(lambda s: words.setdefault(s.lower(), len(words)))
-                    for n in ("word", "lemma")
-                },
+                **{n: text[n].map(lambda s: words.setdefault(s.lower(), len(words))) for n in ("word", "lemma")},
                 **{n: text[n].map(lambda s: tags.setdefault(s, len(tags))) for n in ("pos", "dep")},
                 "head": text.head,
                 "offsets": tokens + text.offsets[1:],
@@ -145,24 +138,20 @@ def _write_tokens(corpus: Corpus, folder: Path) -> list[str]:
 
 
 def _write_postings(folder: Path, words: int) -> None:
-    tokens = tuple(np.asarray(np.memmap(folder / n, DTYPES[n], "r")) for n in ("word", "lemma", "offsets"))
+    word, lemma, sentences = (np.asarray(np.memmap(folder / n, DTYPES[n], "r")) for n in ("word", "lemma", "offsets"))
     counts = np.zeros(words, np.int64)
-    _post(*tokens, counts, np.zeros(0, np.uint32))
+    _post(word, lemma, sentences, counts, np.zeros(0, np.uint32))
     offsets = offsets_of(counts)
     offsets.tofile(folder / "posting_offsets")
-    with (folder / "postings").open(
-        "wb"
-    ) as file:  # written out, so that a full disk is an error and no crash
+    with (folder / "postings").open("wb") as file:  # written out, so that a full disk is an error and no crash
         for start in range(0, offsets[-1], 1 << 22):
             file.write(bytes(4 * min(1 << 22, offsets[-1] - start)))
     postings = np.memmap(folder / "postings", np.uint32, "r+")
-    _post(*tokens, offsets[:-1].copy(), np.asarray(postings))
+    _post(word, lemma, sentences, offsets[:-1].copy(), np.asarray(postings))
 
 
 @njit(cache=True, nogil=True)
-def _post(
-    word: np.ndarray, lemma: np.ndarray, offsets: np.ndarray, cursor: np.ndarray, postings: np.ndarray
-) -> None:
+def _post(word: np.ndarray, lemma: np.ndarray, offsets: np.ndarray, cursor: np.ndarray, postings: np.ndarray) -> None:
     """Advance each word's cursor once per sentence that holds it, noting the sentence if there is room."""
     latest = np.full(len(cursor), -1, np.int64)
     for sentence in range(len(offsets) - 1):

@@ -29,13 +29,7 @@ class PairData(ExampleData):
     """Term pairs with their bags of paths. `bags` has one for each of `pairs`."""
 
     def __init__(
-        self,
-        splits: Splits[Pair],
-        pairs: list[Pair],
-        bags: Bags,
-        vectors: WordVectors,
-        batch_size: int,
-        seed: int = 0,
+        self, splits: Splits[Pair], pairs: list[Pair], bags: Bags, vectors: WordVectors, batch_size: int, seed: int = 0
     ) -> None:
         number = {pair: n for n, pair in enumerate(pairs)}
         trained = np.array([number[row.item] for row in splits.train])
@@ -45,9 +39,7 @@ class PairData(ExampleData):
 
         def examples(rows: list) -> LabelledExamples:
             items = [row.item for row in rows]
-            inputs = PairInputs(
-                items, bags, np.array([number[p] for p in items]), node_rows, self.symbols, vectors
-            )
+            inputs = PairInputs(items, bags, np.array([number[p] for p in items]), node_rows, self.symbols, vectors)
             return LabelledExamples(inputs, splits.numbers(rows))
 
         self.train_examples, self.validation_examples = examples(splits.train), examples(splits.validation)
@@ -79,27 +71,19 @@ def new_network(
         network.terms.weight.copy_(torch.where(known.any(dim=1, keepdim=True), known, noise))
     if architecture.hidden:
         # Unit vectors have tiny components. From the usual start, tanh would stay linear for many epochs.
-        torch.nn.init.normal_(network.classifier[0].weight[:, : vectors.dim], std=0.3)
-        torch.nn.init.normal_(
-            network.classifier[0].weight[:, vectors.dim + PATH_WIDTH * architecture.paths :][
-                :, : vectors.dim
-            ],
-            std=0.3,
-        )
-        torch.nn.init.normal_(network.classifier[0].bias, std=0.5)
+        weight, bias = network.classifier[0].parameters()
+        for start in (0, vectors.dim + PATH_WIDTH * architecture.paths):  # the columns of x and of y
+            weight[:, start : start + vectors.dim].normal_(std=0.3)
+        bias.normal_(std=0.5)
     if architecture.paths and symbols.components[0]:
-        known = torch.from_numpy(
-            unit_length(resize(term_vectors(vectors, symbols.components[0]), NODE_WIDTHS[0]))
-        )
-        table = network.paths.components[0].weight.mul_(0.5)
+        known = torch.from_numpy(unit_length(resize(term_vectors(vectors, symbols.components[0]), NODE_WIDTHS[0])))
+        table = next(network.paths.components.parameters()).mul_(0.5)
         has_vector = known.any(dim=1) & torch.tensor([lemma not in "XY" for lemma in symbols.components[0]])
         table[1:][has_vector] = known[has_vector] * 0.5 * NODE_WIDTHS[0] ** 0.5
     return network
 
 
-def _weighted_f1(
-    labels: list[str], unscored: Collection[str], predicted: np.ndarray, gold: np.ndarray
-) -> float:
+def _weighted_f1(labels: list[str], unscored: Collection[str], predicted: np.ndarray, gold: np.ndarray) -> float:
     return scores.weighted(scores.per_label(predicted, gold, labels), unscored)["weighted_f1"]
 
 
@@ -107,9 +91,7 @@ def pair_classifier(
     network: torch.nn.Module, optimization: Optimization, labels: list[str], unscored: Collection[str]
 ) -> Classifier:
     classifier = Classifier(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
-    classifier.label_weights = torch.tensor(
-        [UNSCORED_WEIGHT if label in unscored else 1 for label in labels]
-    ).float()
+    classifier.label_weights = torch.tensor([UNSCORED_WEIGHT if label in unscored else 1 for label in labels]).float()
     return classifier
 
 
@@ -119,18 +101,14 @@ def fit_linear_svm(classifier: Classifier, network: PairNetwork, data: PairData)
     from sklearn.svm import LinearSVC
 
     def features(examples: LabelledExamples) -> np.ndarray:
-        return network.features(
-            network.word_vectors(examples.inputs.batch(np.arange(len(examples)))), None
-        ).numpy()
+        return network.features(network.word_vectors(examples.inputs.batch(np.arange(len(examples)))), None).numpy()
 
     train, validation = data.train_examples, data.validation_examples
     seen, unseen = features(train), features(validation)
     weights = None if classifier.label_weights is None else dict(enumerate(classifier.label_weights.tolist()))
     with warnings.catch_warnings(action="ignore"):  # of iteration limits
         fitted = [
-            LinearSVC(C=cost, class_weight=weights, dual=True, tol=1e-2, random_state=0).fit(
-                seen, train.labels
-            )
+            LinearSVC(C=cost, class_weight=weights, dual=True, tol=1e-2, random_state=0).fit(seen, train.labels)
             for cost in SVM_COSTS
         ]
     best = max(fitted, key=lambda svm: classifier.score(svm.predict(unseen), validation.labels))

@@ -42,9 +42,7 @@ def _rows(files: Sequence[Path]) -> Iterator[tuple[str, str, str, int]]:
                 continue
             if len(extra) > 3 or not count.isdecimal() or not _PATH.fullmatch(spelled):
                 raise error_at(
-                    path,
-                    number,
-                    "expected x, y and a path of lemma/POS/label/direction nodes, with tabs between",
+                    path, number, "expected x, y and a path of lemma/POS/label/direction nodes, with tabs between"
                 )
             yield normalise(x), normalise(y), spelled, int(count)
 
@@ -63,8 +61,7 @@ class Triplets:
                 while batch := list(islice(rows, 1_000_000)):
                     parts.append(scratch / f"{len(parts)}.parquet")
                     pq.write_table(
-                        pa.table(list(map(list, zip(*batch, strict=True))), ["x", "y", "path", "n"]),
-                        parts[-1],
+                        pa.table(list(map(list, zip(*batch, strict=True))), ["x", "y", "path", "n"]), parts[-1]
                     )
                 if not parts:
                     raise RelatumError(f"{files[0]} holds no triplets.")
@@ -85,20 +82,14 @@ class Triplets:
     def bags(self, pairs: Sequence[Pair], cap: int, frequent: np.ndarray | None = None) -> Bags:
         counts: dict[Pair, Counter[tuple[Node, ...]]] = {pair: Counter() for pair in pairs}
         terms = pa.array(list({term for pair in pairs for term in pair}), pa.string())
-        table = pq.read_table(
-            self.folder / TABLE, filters=pc.field("x").isin(terms) & pc.field("y").isin(terms)
-        )
+        table = pq.read_table(self.folder / TABLE, filters=pc.field("x").isin(terms) & pc.field("y").isin(terms))
         for x, y, spelled, n in zip(*table.to_pydict().values(), strict=True):
             for pair, names in (((x, y), {}), ((y, x), _SWAP)):
                 if pair in counts:
-                    counts[pair][
-                        tuple(Node(names.get(w, w), *rest) for w, *rest in _NODE.findall(spelled))
-                    ] += n
+                    counts[pair][tuple(Node(names.get(w, w), *rest) for w, *rest in _NODE.findall(spelled))] += n
         kept = [counts[pair].most_common(cap) for pair in pairs]
         numbers: dict[tuple[Node, ...], int] = {}
-        path = np.array(
-            [numbers.setdefault(nodes, len(numbers)) for bag in kept for nodes, _ in bag], np.int64
-        )
+        path = np.array([numbers.setdefault(nodes, len(numbers)) for bag in kept for nodes, _ in bag], np.int64)
         nodes: dict[Node, int] = {}
         paths = np.full((len(numbers), MAX_NODES), -1)
         for row, listed in enumerate(numbers):

@@ -79,9 +79,7 @@ def _label(met: list[Pair], labeller: Labeller) -> dict[str, list[Pair]]:
                 found.setdefault(name, []).append(pair)
                 break
     found = {
-        name: sample(pairs, MAX_PER_RELATION)
-        for name, pairs in sorted(found.items())
-        if len(pairs) >= MIN_PER_RELATION
+        name: sample(pairs, MAX_PER_RELATION) for name, pairs in sorted(found.items()) if len(pairs) >= MIN_PER_RELATION
     }
     if not found:
         raise RelatumError(

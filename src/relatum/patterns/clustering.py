@@ -51,9 +51,7 @@ def average_linkage(directions: np.ndarray, edges: np.ndarray, threshold: float)
     members = {node: [node] for node in range(len(directions))}
     group = np.arange(len(directions))
     parts = np.array_split(edges, len(edges) // 10_000 + 1)
-    cosines = np.concatenate(
-        [np.einsum("ij,ij->i", directions[part[:, 0]], directions[part[:, 1]]) for part in parts]
-    )
+    cosines = np.concatenate([np.einsum("ij,ij->i", directions[part[:, 0]], directions[part[:, 1]]) for part in parts])
     queue = list(zip((-cosines).tolist(), *edges.T.tolist(), strict=True))
     heapq.heapify(queue)
     while queue:
@@ -86,9 +84,7 @@ def cluster(model: "PatternModel", phrases: Sequence[str], threshold: float) -> 
     for phrase in sorted(counts, key=lambda phrase: (-counts[phrase], len(phrase), phrase)):
         spellings.setdefault(tuple(model.lexicon.lemmas(phrase)) or (phrase,), []).append(phrase)
     if len(spellings) > MAX_PHRASES:
-        raise RelatumError(
-            f"There are {len(spellings):,} distinct phrases, and the limit is {MAX_PHRASES:,}."
-        )
+        raise RelatumError(f"There are {len(spellings):,} distinct phrases, and the limit is {MAX_PHRASES:,}.")
     by_kind: dict[object, list[tuple[str, ...]]] = {}
     for key in spellings:
         by_kind.setdefault(_kind(model, key), []).append(key)
@@ -101,13 +97,9 @@ def cluster(model: "PatternModel", phrases: Sequence[str], threshold: float) -> 
         edges = np.unique(np.sort(np.column_stack([rows, numbers[rows, places]]), axis=1), axis=0)
         for group in average_linkage(directions, edges, threshold):
             mentions = [sum(counts[phrase] for phrase in spellings[keys[node]]) for node in group]
-            central = directions[group] @ directions[group].mean(axis=0) + [
-                0.05 * math.log(n) for n in mentions
-            ]
+            central = directions[group] @ directions[group].mean(axis=0) + [0.05 * math.log(n) for n in mentions]
             members = [
-                phrase
-                for i in np.argsort(-central.round(5), kind="stable")
-                for phrase in spellings[keys[group[i]]]
+                phrase for i in np.argsort(-central.round(5), kind="stable") for phrase in spellings[keys[group[i]]]
             ]
             clusters.append(Cluster(members[0], members, sum(mentions)))
     return sorted(clusters, key=lambda found: (-found.count, found.name))

@@ -41,12 +41,7 @@ class WindowGroups:
     """
 
     def __init__(
-        self,
-        data: "PatternData",
-        rows: np.ndarray,
-        first: np.ndarray,
-        available: np.ndarray,
-        used: np.ndarray,
+        self, data: "PatternData", rows: np.ndarray, first: np.ndarray, available: np.ndarray, used: np.ndarray
     ) -> None:
         self.windows, self.phrases, self.keep, self.noise = data.windows, data.phrases, data.keep, data.noise
         self.rows, self.first, self.available, self.used = rows, first, available, used
@@ -93,13 +88,9 @@ class PatternData(ExampleData):
         memorise: bool = False,
     ) -> None:
         self.windows = windows
-        self.phrases = Phrases.of(
-            [[index[word] for word in pattern.split(" ")] for pattern in windows.patterns]
-        )
+        self.phrases = Phrases.of([[index[word] for word in pattern.split(" ")] for pattern in windows.patterns])
         total = int(word_counts.sum())
-        self.keep = np.append(keep_probability(word_counts, total, subsample), 0).astype(
-            np.float32
-        )  # -1: none
+        self.keep = np.append(keep_probability(word_counts, total, subsample), 0).astype(np.float32)  # -1: none
         self.noise = noise_distribution(word_counts)
 
         is_composed = np.diff(self.phrases.offsets) > 1
@@ -115,9 +106,7 @@ class PatternData(ExampleData):
         self.trained = np.flatnonzero(is_composed & (available > 0) if memorise else allowed)
         first, available = first[self.trained], available[self.trained]
         used = np.ceil(available * keep_probability(available, total, subsample)).astype(np.int64)
-        super().__init__(
-            WindowGroups(self, self.trained, first, available, used), validation, batch_size, seed
-        )
+        super().__init__(WindowGroups(self, self.trained, first, available, used), validation, batch_size, seed)
 
 
 def _held_out(windows: Windows, rows: np.ndarray) -> np.ndarray:

@@ -155,11 +155,4 @@ class GAC(Recurrent):
         return (torch.tanh(f * state[0] + i * x if state else i * x),)
 
 
-ENCODERS: dict[str, type[Encoder]] = {
-    "add": Add,
-    "nocomp": NoComp,
-    "rnn": RNN,
-    "lstm": LSTM,
-    "gru": GRU,
-    "gac": GAC,
-}
+ENCODERS: dict[str, type[Encoder]] = {"add": Add, "nocomp": NoComp, "rnn": RNN, "lstm": LSTM, "gru": GRU, "gac": GAC}

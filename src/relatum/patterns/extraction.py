@@ -70,9 +70,7 @@ def _right_argument(kinds: np.ndarray, is_number: np.ndarray, start: int, limit:
 
 
 @njit(cache=True, nogil=True)
-def _scan(
-    kinds: np.ndarray, is_number: np.ndarray, opens_clause: np.ndarray, offsets: np.ndarray
-) -> np.ndarray:
+def _scan(kinds: np.ndarray, is_number: np.ndarray, opens_clause: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     found, count = np.empty((len(kinds) // 2 + 1, 5), np.int64), 0
     for sentence in range(len(offsets) - 1):
         token, limit = offsets[sentence], offsets[sentence + 1]

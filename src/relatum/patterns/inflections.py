@@ -17,9 +17,7 @@ def inflections(pipeline: Path | None) -> dict[str, str]:
     for pos in PARTS_OF_SPEECH:
         lemmas = [lemma for lemma in index.get(pos, ()) if lemma.isalpha() and len(lemma) > 2]
         for inflected, plain in reversed(rules.get(pos, [])):
-            forms |= {
-                lemma.removesuffix(plain) + inflected: lemma for lemma in lemmas if lemma.endswith(plain)
-            }
+            forms |= {lemma.removesuffix(plain) + inflected: lemma for lemma in lemmas if lemma.endswith(plain)}
         forms |= {form: lemmas[0] for form, lemmas in irregular.get(pos, {}).items()}
     words = {lemma for pos in PARTS_OF_SPEECH for lemma in index.get(pos, ())}
     return {form: lemma for form, lemma in forms.items() if form not in words}

@@ -68,16 +68,12 @@ def mine_patterns(corpus: Corpus, vocabulary: Vocabulary, min_pairs: int | None 
                     file.write(np.column_stack([column.to_numpy() for column in batch.columns]).tobytes())
             connection.register("known", pa.table({"lemma": vocabulary.words}))
             seen = dict(connection.sql(_COMMONEST_LEMMAS).fetchall())
-        forms = {
-            form: lemma for form, lemma in (inflections(corpus.pipeline) | seen).items() if form != lemma
-        }
+        forms = {form: lemma for form, lemma in (inflections(corpus.pipeline) | seen).items() if form != lemma}
         columns = {"form": list(forms), "lemma": list(forms.values())}
         pq.write_table(
             pa.table({name: pa.array(cells, pa.string()) for name, cells in columns.items()}), folder / FORMS
         )
-        log.info(
-            "Kept %s patterns, seen %s times", f"{kept.num_rows:,}", f"{pc.sum(kept['count']).as_py():,}"
-        )
+        log.info("Kept %s patterns, seen %s times", f"{kept.num_rows:,}", f"{pc.sum(kept['count']).as_py():,}")
 
     key = {"version": VERSION, "vocabulary": vocabulary.key, "min_pairs": least}
     return Windows(cached("patterns", key, build, corpus.settings.label))
@@ -92,9 +88,7 @@ def _mine_shard(shard: Path, number: int, vocabulary: Vocabulary, scratch: Path)
     rank, words = offsets_of(ids >= 0), ids[ids >= 0]
     steps = np.arange(CONTEXT)
     places = np.hstack([rank[start, None] - CONTEXT + steps, rank[end, None] + steps])
-    inside = (places >= rank[text.offsets[sentence], None]) & (
-        places < rank[text.offsets[sentence + 1], None]
-    )
+    inside = (places >= rank[text.offsets[sentence], None]) & (places < rank[text.offsets[sentence + 1], None])
     contexts = np.where(inside, np.append(words, -1)[np.where(inside, places, -1)], -1).astype(np.int32)
 
     lowered = pa.array([lemma.lower() for lemma in lemmas.values], pa.string())

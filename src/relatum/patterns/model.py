@@ -99,9 +99,7 @@ class PatternModel:
         """The cosine of each pair."""
         a, b = self.encode(first), self.encode(second)
         if len(a) != len(b):
-            raise RelatumError(
-                f"similarity scores pairs, and got {len(a)} first and {len(b)} second patterns."
-            )
+            raise RelatumError(f"similarity scores pairs, and got {len(a)} first and {len(b)} second patterns.")
         return np.clip((unit_length(a) * unit_length(b)).sum(axis=1), -1, 1)
 
     @cached_property
@@ -113,9 +111,7 @@ class PatternModel:
     def _directions(self) -> np.ndarray:
         return unit_length(self.pattern_vectors)
 
-    def neighbours(
-        self, pattern: str, k: int = 10, among: Iterable[str] | None = None
-    ) -> list[tuple[str, float]]:
+    def neighbours(self, pattern: str, k: int = 10, among: Iterable[str] | None = None) -> list[tuple[str, float]]:
         """The `k` closest of the corpus's patterns, or of `among`, without `pattern` itself."""
         query = unit_length(self.encode([pattern]))[0]
         if not query.any():
@@ -132,9 +128,7 @@ class PatternModel:
 
     def cluster(self, phrases: Iterable[str], threshold: float | None = None) -> list[clustering.Cluster]:
         """Groups of synonyms, the most mentioned first. `threshold` is the mean cosine that a merge needs."""
-        return clustering.cluster(
-            self, strings(phrases), clustering.THRESHOLD if threshold is None else threshold
-        )
+        return clustering.cluster(self, strings(phrases), clustering.THRESHOLD if threshold is None else threshold)
 
     def export(self, target: str | Path | IO[str], patterns: Iterable[str] | None = None) -> None:
         """Write word2vec's text format. It has no spaces in its keys, so words are joined by "_"."""

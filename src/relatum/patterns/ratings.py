@@ -13,17 +13,7 @@ from relatum.storage.tables import NUMBER, Table, read_table
 COLUMNS = {
     "first": ("pattern1", "first", "a", "x", "phrase1", "pattern a", "phrase a", "left", "p1", "text1"),
     "second": ("pattern2", "second", "b", "y", "phrase2", "pattern b", "phrase b", "right", "p2", "text2"),
-    "rating": (
-        "rating",
-        "ratings",
-        "score",
-        "scores",
-        "similarity",
-        "similarity scores",
-        "sim",
-        "gold",
-        "label",
-    ),
+    "rating": ("rating", "ratings", "score", "scores", "similarity", "similarity scores", "sim", "gold", "label"),
 }
 
 
@@ -68,6 +58,4 @@ def relpatsim() -> RatedPairs:
     """The lemmatised patterns that the paper scores, with the ratings and lengths of the originals."""
     original = read_rated_pairs(benchmark_file("relpatsim", "annotationResult.txt"))
     lemmas = read_rated_pairs(benchmark_file("relpatsim", "lemmatizedTestData.txt"))
-    return RatedPairs(
-        "relPatSim", lemmas.first, lemmas.second, original.ratings, original.lengths, original.raters
-    )
+    return RatedPairs("relPatSim", lemmas.first, lemmas.second, original.ratings, original.lengths, original.raters)

@@ -50,7 +50,7 @@ def by_length(pairs: RatedPairs, scores: np.ndarray) -> list[dict[str, Any]]:
 
 def coverage(model: PatternModel, pairs: RatedPairs) -> dict[str, int]:
     patterns = list(dict.fromkeys(pairs.first + pairs.second))
-    has_vector = dict(zip(patterns, model.encode(patterns).any(axis=1).tolist(), strict=True))
+    has_vector = dict(zip(patterns, map(np.any, model.encode(patterns)), strict=True))
     return {
         "patterns": len(patterns),
         "seen_in_training": sum(" ".join(row) in model.trained_patterns for row in model.lemmatise(patterns)),
@@ -99,18 +99,13 @@ def gate_trace(encoder: Encoder, words: torch.Tensor) -> np.ndarray:
 def gate_traces(model: PatternModel, patterns: list[str]) -> dict[str, np.ndarray]:
     """For each composed pattern whose words are all known, under its lemmas."""
     index = model.vectors.index
-    rows = {
-        tuple(row): None for row in model.lemmatise(patterns) if len(row) > 1 and all(w in index for w in row)
-    }
-    return {
-        " ".join(row): gate_trace(model.encoder, model.vectors.vectors[[index[w] for w in row]])
-        for row in rows
-    }
+    rows = {tuple(row): None for row in model.lemmatise(patterns) if len(row) > 1 and all(w in index for w in row)}
+    return {" ".join(row): gate_trace(model.encoder, model.vectors.vectors[[index[w] for w in row]]) for row in rows}
 
 
 def extreme_gates(model: PatternModel, patterns: list[str], top: int = 3) -> list[dict[str, Any]]:
     """Table 2: the moments at which each gate is most open and most closed."""
-    moments = {}
+    moments: dict[tuple[str, str], np.ndarray] = {}
     for pattern, trace in gate_traces(model, patterns).items():
         words = pattern.split(" ")
         moments |= {(word, " ".join(words[i + 1 :])): trace[i] for i, word in enumerate(words[:-1])}

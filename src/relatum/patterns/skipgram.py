@@ -33,7 +33,7 @@ def _positive_terms(
             for i in range(len(vector)):
                 score += vector[i] * context[i]
             small = math.exp(-abs(score))
-            loss += max(-score, 0) + math.log1p(small)
+            loss += max(-float(score), 0.0) + math.log1p(small)
             slope = np.float32(-(small if score > 0 else 1) / (1 + small))
             for i in range(len(vector)):
                 out[i] += slope * context[i]
@@ -50,7 +50,7 @@ class _FusedPositiveLoss(torch.autograd.Function):
         return h.new_tensor(_positive_terms(*arrays))
 
     @staticmethod
-    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         return ctx.gradient * scale, None, None, None
 
 
@@ -64,10 +64,7 @@ def skipgram_loss(h: Tensor, table: Tensor, batch: WindowBatch) -> Tensor:
     """The negative log-likelihood, summed over the batch's windows."""
     positive_loss = _FusedPositiveLoss.apply if h.device.type == "cpu" else gathered_positive_loss
     noise = F.softplus(F.linear(h, table.index_select(0, batch.negatives)).float()).mean(dim=1)
-    return (
-        positive_loss(h, table, batch.contexts, batch.offsets)
-        + NEGATIVES * (batch.offsets.diff() * noise).sum()
-    )
+    return positive_loss(h, table, batch.contexts, batch.offsets) + NEGATIVES * (batch.offsets.diff() * noise).sum()
 
 
 class SkipGram(Learner):
@@ -77,9 +74,7 @@ class SkipGram(Learner):
     context: Tensor
     gains_by_bf16 = True
 
-    def __init__(
-        self, encoder: Encoder, vectors: Tensor, context: Tensor, optimization: Optimization
-    ) -> None:
+    def __init__(self, encoder: Encoder, vectors: Tensor, context: Tensor, optimization: Optimization) -> None:
         super().__init__(encoder, optimization)
         self.register_buffer("vectors", vectors, persistent=False)  # so they stay out of checkpoints
         self.register_buffer("context", context, persistent=False)
@@ -90,9 +85,7 @@ class SkipGram(Learner):
     def training_step(self, step: Step, number: int) -> Tensor:
         loss = super().training_step(step, number)
         # The paper's SGD rates are per occurrence, so a step sums over the windows of all ranks.
-        return (
-            loss * len(step.batch) * self.trainer.world_size if self.optimization.algorithm == "sgd" else loss
-        )
+        return loss * len(step.batch) * self.trainer.world_size if self.optimization.algorithm == "sgd" else loss
 
     def outputs(self, batch: WindowBatch) -> tuple[float, int]:
         return float(self.loss(batch)), len(batch)

@@ -33,9 +33,7 @@ class RelationFinder:
         self.run, self.min_probability = run, min_probability
         self.model = relatum.load(run)
         if not hasattr(self.model, "predict"):
-            raise RelatumError(
-                f"The component needs a sentence or pair model, and {run} holds a pattern encoder."
-            )
+            raise RelatumError(f"The component needs a sentence or pair model, and {run} holds a pattern encoder.")
         Doc.set_extension("relations", default=[], force=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -54,12 +52,7 @@ class RelationFinder:
                 probability = answer.probabilities[answer.label]
                 if not means_no_relation(label) and probability >= self.min_probability:
                     x.doc._.relations.append(
-                        {
-                            "label": label,
-                            "probability": probability,
-                            "x": (x.start, x.end),
-                            "y": (y.start, y.end),
-                        }
+                        {"label": label, "probability": probability, "x": (x.start, x.end), "y": (y.start, y.end)}
                         | {
                             "x_text": x.text,
                             "y_text": y.text,
@@ -95,7 +88,6 @@ def _annotated(doc: Doc) -> Annotated:
     if len(doc) and not doc.has_annotation("DEP"):
         raise RelatumError("The relatum component needs a dependency parse. Add it after the parser.")
     sentences = [
-        (s.text, [Token(t.text, t.lemma_, t.tag_, t.pos_, t.dep_, t.head.i - t.i) for t in s])
-        for s in doc.sents
+        (s.text, [Token(t.text, t.lemma_, t.tag_, t.pos_, t.dep_, t.head.i - t.i) for t in s]) for s in doc.sents
     ]
     return Annotated.from_tokens(sentences, parsed=True)

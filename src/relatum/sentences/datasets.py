@@ -15,9 +15,7 @@ from relatum.storage.benchmarks import benchmark_file
 from relatum.storage.json_lines import read_json_lines
 from relatum.storage.tables import Table, parse_table, read_table_lines
 
-SENTENCE_COLUMN = {
-    "sentence": ("sentence", "text", "sentences", "sent", "marked", "marked sentence", "example")
-}
+SENTENCE_COLUMN = {"sentence": ("sentence", "text", "sentences", "sent", "marked", "marked sentence", "example")}
 VALIDATION_SHARE = 0.1
 _NUMBERED = re.compile(r'\s*(\d+)\s+"(.*)"\s*')
 
@@ -90,13 +88,9 @@ def _from_positions(record: dict[str, Any]) -> Marked:
             raise RelatumError("an entity lies outside the sentence")
         text = " ".join(tokens)
         starts = [min(len(text), len(" ".join([*tokens[:start], ""]))) for start, _ in spans]
-        return Marked.at(
-            text, *((a, a + len(" ".join(tokens[s:e]))) for a, (s, e) in zip(starts, spans, strict=True))
-        )
+        return Marked.at(text, *((a, a + len(" ".join(tokens[s:e]))) for a, (s, e) in zip(starts, spans, strict=True)))
     except (KeyError, TypeError, IndexError, ValueError) as error:
-        raise RelatumError(
-            'expected "token" or "text", and "h" and "t", each with "pos": [start, end]'
-        ) from error
+        raise RelatumError('expected "token" or "text", and "h" and "t", each with "pos": [start, end]') from error
 
 
 def _opennre(path: Path, lines: list[str]) -> Iterator[Entry]:
@@ -116,9 +110,7 @@ def data_files(settings: DataSettings) -> dict[str, Path]:
     """By split, or under "all" for one file."""
     if settings.path is None:
         if settings.name not in ("auto", "semeval"):
-            raise RelatumError(
-                f"data={settings.name} holds no marked sentences. Use data=semeval or data.path=."
-            )
+            raise RelatumError(f"data={settings.name} holds no marked sentences. Use data=semeval or data.path=.")
         names = {"train": "TRAIN_FILE.TXT", "test": "TEST_FILE_FULL.TXT"}
         return {split: benchmark_file("semeval2010", name) for split, name in names.items()}
     path = Path(settings.path).expanduser()
@@ -132,7 +124,7 @@ def load_sentences(settings: DataSettings) -> Splits[Marked]:
     rows = {split: read_labelled(path)[0] for split, path in data_files(settings).items()}
     if "all" in rows:
         texts = ["".join(row.item.parts) for row in rows["all"]]
-        return make_splits(*deal(rows["all"], texts, SHARES, settings.seed), implied=mirror)  # type: ignore[misc]
+        return make_splits(*deal(rows["all"], texts, SHARES, settings.seed), implied=mirror)
     if "train" not in rows:
         raise RelatumError(f"{settings.path} has no training file, such as train.tsv.")
     if "validation" not in rows:

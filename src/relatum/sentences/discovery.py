@@ -21,9 +21,7 @@ def propose(text: Annotated) -> Iterator[Proposal]:
     words, pos, deps = (text[name].strings() for name in ("word", "pos", "dep"))
     heads = (text.head + np.arange(text.tokens)).tolist()
     letters = offsets_of(text["word"].map(lambda word: len("".join(word.split())))).tolist()
-    for sentence, start, end in zip(
-        text.text, text.offsets.tolist(), text.offsets[1:].tolist(), strict=False
-    ):
+    for sentence, start, end in zip(text.text, text.offsets.tolist(), text.offsets[1:].tolist(), strict=False):
         places = [place for place, letter in enumerate(sentence) if not letter.isspace()]
         if end - start > MAX_SENTENCE:
             continue
@@ -41,15 +39,11 @@ def propose(text: Annotated) -> Iterator[Proposal]:
                     and pos[first - 1] in ("NOUN", "PROPN")
                 ):
                     first -= 1
-                span = (
-                    places[letters[first] - letters[start]],
-                    places[letters[token + 1] - letters[start] - 1] + 1,
-                )
+                span = (places[letters[first] - letters[start]], places[letters[token + 1] - letters[start] - 1] + 1)
                 mentions.append((range(first, token + 1), span, _ancestors(token, heads)))
         for (a, a_span, above_a), (b, b_span, above_b) in combinations(mentions, 2):
             steps = min(
-                (above_a[token] + above_b[token] for token in above_a.keys() & above_b.keys()),
-                default=MAX_STEPS + 1,
+                (above_a[token] + above_b[token] for token in above_a.keys() & above_b.keys()), default=MAX_STEPS + 1
             )
             if steps <= MAX_STEPS and b.start - a.stop <= MAX_GAP:
                 yield a, b, Marked.at(sentence, a_span, b_span)

@@ -39,11 +39,7 @@ class Extractor:
 
     def _entities(self, sentence: Parsed) -> dict[str, range]:
         is_exchanged = sentence.marked.is_reversed and not self.directed
-        return dict(
-            zip(
-                ("e2", "e1") if is_exchanged else ("e1", "e2"), (sentence.first, sentence.second), strict=True
-            )
-        )
+        return dict(zip(("e2", "e1") if is_exchanged else ("e1", "e2"), (sentence.first, sentence.second), strict=True))
 
     def indicators(self, s: Parsed) -> dict[str, set[str]]:
         entities = self._entities(s)
@@ -60,9 +56,7 @@ class Extractor:
             heads = {role: s.head_of(entity) for role, entity in entities.items()}
             steps = [f"{s.deps[t]}{way}" if way != "^" else "^" for t, way in s.path]
             groups |= {
-                "wordnet": {
-                    f"{role}={name}" for role, entity in entities.items() for name in self._senses(s, entity)
-                },
+                "wordnet": {f"{role}={name}" for role, entity in entities.items() for name in self._senses(s, entity)},
                 "types": {f"{role}={s.entity_types[head]}" for role, head in heads.items()},
                 "path": {*steps, f"first={steps[0]}", f"last={steps[-1]}", " ".join(steps)}
                 | {f"{s.lemmas[t]}{way}" for t, way in s.path[1:-1]},

@@ -75,10 +75,7 @@ class SentenceInputs:
                 self.phrases.offsets, (items[:, None] * self.groups + np.arange(self.groups)).ravel()
             )
             vocabulary, numbers = np.unique(self.phrases.words[places], return_inverse=True)
-            local, runs = (
-                Phrases(numbers, offsets_of(lengths)),
-                np.arange(len(lengths)).reshape(-1, self.groups),
-            )
+            local, runs = (Phrases(numbers, offsets_of(lengths)), np.arange(len(lengths)).reshape(-1, self.groups))
             patterns = PatternBatch.of(
                 local, runs[:, 0], None if self.pattern_rows is None else self.pattern_rows[items]
             )
@@ -94,7 +91,6 @@ def embed(batch: SentenceBatch, encoder: Encoder, vectors: Tensor, weights: Tens
     assert batch.patterns
     means = F.embedding_bag(batch.words, F.normalize(vectors), batch.word_offsets, mode="mean")
     groups = torch.cat(
-        [encoder(vectors, batch.patterns)[:, None], means.view(batch.patterns.size, len(weights) - 1, -1)],
-        dim=1,
+        [encoder(vectors, batch.patterns)[:, None], means.view(batch.patterns.size, len(weights) - 1, -1)], dim=1
     )
     return (F.normalize(groups, dim=2, eps=1e-6) * weights[:, None]).flatten(1)

@@ -28,9 +28,7 @@ class Points:
 
     @cached_property
     def squared_lengths(self) -> np.ndarray:
-        return np.asarray(
-            self.indicators.power(2).sum(axis=1) + np.square(self.vectors).sum(axis=1) + self.unseen
-        )
+        return np.asarray(self.indicators.power(2).sum(axis=1) + np.square(self.vectors).sum(axis=1) + self.unseen)
 
     @cached_property
     def by_indicator(self) -> Any:
@@ -40,13 +38,8 @@ class Points:
         out = np.empty((len(self), len(others)), np.float32)
         for start in range(0, len(self), BLOCK):
             rows = slice(start, start + BLOCK)
-            products = (
-                self.vectors[rows] @ others.vectors.T
-                + (self.indicators[rows] @ others.by_indicator).toarray()
-            )
-            out[rows] = np.maximum(
-                self.squared_lengths[rows, None] + others.squared_lengths - 2 * products, 0
-            )
+            products = self.vectors[rows] @ others.vectors.T + (self.indicators[rows] @ others.by_indicator).toarray()
+            out[rows] = np.maximum(self.squared_lengths[rows, None] + others.squared_lengths - 2 * products, 0)
         return out
 
 
@@ -72,9 +65,7 @@ class KernelMachine:
 
     def from_kernel(self, kernel: np.ndarray) -> np.ndarray:
         outputs = kernel @ self.weights + self.intercept
-        return (
-            pairwise_scores(outputs, self.classes, len(self.bias)) if len(self.classes) else outputs
-        ) + self.bias
+        return (pairwise_scores(outputs, self.classes, len(self.bias)) if len(self.classes) else outputs) + self.bias
 
     def scores(self, points: Points) -> np.ndarray:
         return self.from_kernel(np.exp(np.float32(-self.gamma) * points.squared_distances(self.support)))
@@ -84,9 +75,7 @@ class KernelMachine:
         arrays = {name: getattr(matrix, name) for name in ("data", "indices", "indptr", "shape")}
         arrays |= {name: getattr(self, name) for name in ("gamma", "weights", "intercept", "classes", "bias")}
         arrays |= {"vectors": self.support.vectors, "unseen": self.support.unseen}
-        safetensors.numpy.save_file(
-            {name: np.ascontiguousarray(a) for name, a in arrays.items()}, folder / FILE
-        )
+        safetensors.numpy.save_file({name: np.ascontiguousarray(a) for name, a in arrays.items()}, folder / FILE)
 
     @classmethod
     def read(cls, folder: Path) -> Self:

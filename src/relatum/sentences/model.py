@@ -53,12 +53,7 @@ class Featuriser:
         """With `learn`, these sentences' indicators become the columns."""
         indicators = list(map(self.extractor.indicators, sentences))
         if learn:
-            names = {
-                f"{group}:{name}"
-                for groups in indicators
-                for group, listed in groups.items()
-                for name in listed
-            }
+            names = {f"{group}:{name}" for groups in indicators for group, listed in groups.items() for name in listed}
             self.columns = {name: column for column, name in enumerate(sorted(names))}
         words = list(map(self.extractor.words, sentences))
         return SentenceInputs(indicators, self.indicator_weights, self.columns, words, self.encoder)
@@ -69,9 +64,7 @@ class Featuriser:
         if self.encoder:
             table, weights = self.encoder.vectors.vectors, torch.tensor(self.vector_weights)
             batches = map(inputs.batch, np.array_split(np.arange(len(inputs)), -(-len(inputs) // BATCH)))
-            vectors = torch.cat(
-                [embed(b, self.encoder.encoder, table[b.vocabulary], weights) for b in batches]
-            ).numpy()
+            vectors = torch.cat([embed(b, self.encoder.encoder, table[b.vocabulary], weights) for b in batches]).numpy()
         return Points(inputs.indicators, vectors, inputs.unseen)
 
     def ranking_network(
@@ -104,19 +97,12 @@ class Featuriser:
     @classmethod
     def read(cls, saved: SavedModel) -> "Featuriser":
         settings, level = saved.settings, saved.settings["features"]
-        extractor = Extractor(
-            level, settings["directed"], wordnet.WordNet(saved.folder) if level == "full" else None
-        )
+        extractor = Extractor(level, settings["directed"], wordnet.WordNet(saved.folder) if level == "full" else None)
         encoder = None if level == "basic" else PatternModel(open_model(saved.folder / ENCODER))
         names = pq.ParquetFile(saved.folder / COLUMNS).read()["name"].to_pylist()
         columns = {name: column for column, name in enumerate(names)}
         return cls(
-            extractor,
-            settings["pipeline"],
-            encoder,
-            settings["indicator_weights"],
-            settings["vector_weights"],
-            columns,
+            extractor, settings["pipeline"], encoder, settings["indicator_weights"], settings["vector_weights"], columns
         )
 
 
@@ -150,18 +136,13 @@ class SentenceModel:
                 scores[exchanged] = scores[exchanged][:, mirror_numbers(self.labels)]
             outcomes = labelled(scores, self.temperature, self.labels)
             answers += [
-                Prediction(*outcome, [sentence.evidence()])
-                for outcome, sentence in zip(outcomes, parsed, strict=True)
+                Prediction(*outcome, [sentence.evidence()]) for outcome, sentence in zip(outcomes, parsed, strict=True)
             ]
         return answers
 
     def readings(self, sentence: Marked) -> list[Marked]:
         """Where labels carry no direction, either entity may be e1."""
-        return (
-            [sentence]
-            if self.featuriser.extractor.directed
-            else [sentence, replace(sentence, is_reversed=True)]
-        )
+        return [sentence] if self.featuriser.extractor.directed else [sentence, replace(sentence, is_reversed=True)]
 
     def discover(
         self,
@@ -186,8 +167,7 @@ class SentenceModel:
                 reading
                 for a, b, marked in propose(text)
                 if not named
-                or {lemmas[a[-1]].lower(), lemmas[b[-1]].lower(), *map(str.lower, marked.entities)}
-                & set(named)
+                or {lemmas[a[-1]].lower(), lemmas[b[-1]].lower(), *map(str.lower, marked.entities)} & set(named)
                 for reading in self.readings(marked)
             ]
             for marked, answer in zip(proposed, self.predict_marked(proposed), strict=True):

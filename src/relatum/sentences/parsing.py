@@ -57,9 +57,7 @@ class Parsed:
         return [(token, ">") for token in up] + top + [(token, "<") for token in reversed(down)]
 
     def evidence(self) -> Evidence:
-        names = dict(
-            zip((self.path[0][0], self.path[-1][0]), "YX" if self.marked.is_reversed else "XY", strict=True)
-        )
+        names = dict(zip((self.path[0][0], self.path[-1][0]), "YX" if self.marked.is_reversed else "XY", strict=True))
         nodes = (f"{names.get(t, self.lemmas[t])}/{self.pos[t]}/{self.deps[t]}/{way}" for t, way in self.path)
         gloss = " ".join(names.get(token, self.lemmas[token]) for token, _ in sorted(self.path))
         return Evidence("_".join(nodes), gloss, str(self.marked))
@@ -91,19 +89,18 @@ def _parse_chunk(sentences: Sequence[Marked], pipeline: Path, entity_types: bool
     types = _entity_types([words[span] for span in spans], pipeline) if entity_types else [[]] * len(spans)
     for number, (marked, span) in enumerate(zip(sentences, spans, strict=True)):
         a, b, c, d = (edge - span.start for edge in edges[5 * number + 1 : 5 * number + 5])
-        lowered = ([string.lower() for string in column[span]] for column in (words, lemmas))
-        local_heads = (heads[span] - span.start).tolist()
         yield Parsed(
             marked,
-            *lowered,
-            tags[span],
-            pos[span],
-            deps[span],
-            local_heads,
-            range(a, b),
-            range(c, d),
-            types[number],
-        )  # type: ignore[call-arg,arg-type]
+            words=[word.lower() for word in words[span]],
+            lemmas=[lemma.lower() for lemma in lemmas[span]],
+            tags=tags[span],
+            pos=pos[span],
+            deps=deps[span],
+            heads=(heads[span] - span.start).tolist(),
+            first=range(a, b),
+            second=range(c, d),
+            entity_types=types[number],
+        )
 
 
 @functools.lru_cache(maxsize=1)

@@ -23,9 +23,7 @@ FOLDS = 5
 COSTS = (3.0, 10.0, 30.0)
 WIDTHS = (0.5, 1.0, 2.0)  # gamma, in units of one over the mean squared distance
 OTHER_BIASES = (0.0, -0.15, -0.3, -0.45, -0.6)  # the official score does not reward a right Other
-MAX_EXACT = (
-    12_000  # sentences: 0.6 GB of distances, as much again of kernel, and 0.7 GB for each fold in work
-)
+MAX_EXACT = 12_000  # sentences: 0.6 GB of distances, as much again of kernel, and 0.7 GB for each fold in work
 MAX_EXACT_LABELS = 100  # libsvm fits a machine for each pair of labels
 LANDMARKS = 4000
 RIDGES = (0.03, 0.3, 3.0)
@@ -47,13 +45,7 @@ def folds(gold: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def _machine(
-    points: Points,
-    rows: np.ndarray,
-    kernel: np.ndarray,
-    gold: np.ndarray,
-    labels: int,
-    gamma: float,
-    cost: float,
+    points: Points, rows: np.ndarray, kernel: np.ndarray, gold: np.ndarray, labels: int, gamma: float, cost: float
 ) -> tuple[KernelMachine, np.ndarray]:
     """A machine fitted to `kernel`, which is that of `rows`, and the rows that support it."""
     with sklearn.config_context(assume_finite=True):
@@ -63,9 +55,7 @@ def _machine(
     weights = np.zeros((len(svc.support_), len(svc.intercept_)), np.float32)
     for column, (a, b) in enumerate(zip(*np.triu_indices(len(svc.classes_), 1), strict=True)):
         for own, rival in ((a, b - 1), (b, a)):
-            weights[edges[own] : edges[own + 1], column] = (
-                sign * svc.dual_coef_[rival, edges[own] : edges[own + 1]]
-            )
+            weights[edges[own] : edges[own + 1], column] = sign * svc.dual_coef_[rival, edges[own] : edges[own + 1]]
     support = rows[svc.support_]
     return KernelMachine(
         points[support], gamma, weights, sign * svc.intercept_, svc.classes_, np.zeros(labels)
@@ -75,8 +65,7 @@ def _machine(
 def _best_bias(scores: np.ndarray, gold: np.ndarray, labels: Sequence[str]) -> tuple[float, np.ndarray]:
     is_other = np.array(list(map(means_no_relation, labels)))
     tried = (
-        (macro_f1_of_numbers(labels, (scores + b * is_other).argmax(axis=1), gold), b * is_other)
-        for b in OTHER_BIASES
+        (macro_f1_of_numbers(labels, (scores + b * is_other).argmax(axis=1), gold), b * is_other) for b in OTHER_BIASES
     )
     return max(tried, key=lambda outcome: outcome[0])
 
@@ -95,9 +84,7 @@ def fit_svm(
     unit = 1 / max(float(distances.mean()), 1e-6)
     splits = folds(gold, seed)
 
-    def cross_validate(
-        kernel: np.ndarray, gamma: float, train: np.ndarray, held: np.ndarray
-    ) -> list[np.ndarray]:
+    def cross_validate(kernel: np.ndarray, gamma: float, train: np.ndarray, held: np.ndarray) -> list[np.ndarray]:
         if len(set(gold[train].tolist())) < 2:
             return [np.where(np.arange(len(labels)) == gold[train[0]], 0, NEVER)] * len(costs)
         inner = _submatrix(kernel, train)
@@ -113,10 +100,7 @@ def fit_svm(
         for (_, held), by_cost in zip(splits, outcomes, strict=True):
             for place, part in enumerate(by_cost):
                 scores[place, held] = part
-        tried += [
-            (*_best_bias(s, gold, labels), s, cost, width * unit)
-            for s, cost in zip(scores, costs, strict=True)
-        ]
+        tried += [(*_best_bias(s, gold, labels), s, cost, width * unit) for s, cost in zip(scores, costs, strict=True)]
 
     tried.sort(key=lambda outcome: -outcome[0])
     _, bias, scores, cost, gamma = tried[0]
@@ -157,8 +141,7 @@ def _fit_on_landmarks(
             moments += kernel.T @ (targets[block] - mean)
         penalty = np.exp(-gamma * among.astype(np.float64)) + 1e-3 * np.eye(len(among))
         solutions = (
-            scipy.linalg.cho_solve(scipy.linalg.cho_factor(gram + ridge * penalty), moments)
-            for ridge in ridges
+            scipy.linalg.cho_solve(scipy.linalg.cho_factor(gram + ridge * penalty), moments) for ridge in ridges
         )
         return [
             KernelMachine(landmarks, gamma, w.astype(np.float32), mean, np.zeros(0, np.int64), 0 * mean)

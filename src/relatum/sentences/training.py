@@ -26,14 +26,10 @@ from relatum.training.data import ExampleData
 from relatum.training.learner import Optimization
 
 
-def new_featuriser(
-    level: Level, labels: Sequence[str], encoder: PatternModel | None, pipeline: str
-) -> Featuriser:
+def new_featuriser(level: Level, labels: Sequence[str], encoder: PatternModel | None, pipeline: str) -> Featuriser:
     extractor = Extractor(level, are_directed(labels), load_wordnet() if level == "full" else None)
     weights = list(VECTOR_WEIGHTS[level].values())
-    return Featuriser(
-        extractor, pipeline, encoder if weights else None, INDICATOR_WEIGHTS[level], weights, {}
-    )
+    return Featuriser(extractor, pipeline, encoder if weights else None, INDICATOR_WEIGHTS[level], weights, {})
 
 
 def examples(
@@ -46,14 +42,10 @@ def examples(
 
 
 class SentenceData(ExampleData):
-    def __init__(
-        self, featuriser: Featuriser, splits: Splits[Marked], batch_size: int, seed: int = 0
-    ) -> None:
+    def __init__(self, featuriser: Featuriser, splits: Splits[Marked], batch_size: int, seed: int = 0) -> None:
         train = examples(featuriser, splits, splits.train, learn=True)
         self.words = torch.from_numpy(np.unique(train.inputs.phrases.words))
-        super().__init__(
-            train, examples(featuriser, splits, splits.validation, learn=False), batch_size, seed
-        )
+        super().__init__(train, examples(featuriser, splits, splits.validation, learn=False), batch_size, seed)
 
 
 class Ranker(Classifier):
@@ -71,15 +63,8 @@ def saving_model(
     folder: Path, name: str, featuriser: Featuriser, splits: Splits[Marked], **settings: Any
 ) -> Iterator[Path]:
     """A folder with all but the weights. It keeps the test split, so that the run can be scored later."""
-    with saving(
-        folder, "sentences", name, featuriser.settings | settings | {"labels": splits.labels}
-    ) as target:
+    with saving(folder, "sentences", name, featuriser.settings | settings | {"labels": splits.labels}) as target:
         featuriser.write(target)
-        columns = {
-            "sentence": [str(row.item) for row in splits.test],
-            "label": [row.label for row in splits.test],
-        }
-        pq.write_table(
-            pa.table({key: pa.array(cells, pa.string()) for key, cells in columns.items()}), target / TEST
-        )
+        columns = {"sentence": [str(row.item) for row in splits.test], "label": [row.label for row in splits.test]}
+        pq.write_table(pa.table({key: pa.array(cells, pa.string()) for key, cells in columns.items()}), target / TEST)
         yield target

@@ -26,7 +26,7 @@ def database(folder: Path) -> Iterator[tuple["DuckDBPyConnection", Path]]:
             "temp_directory": str(Path(scratch, "spill")),
             "preserve_insertion_order": False,
         }
-        with duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
+        with duckdb.connect(config=config) as connection:
             connection.execute("SET enable_progress_bar = false")
             yield connection, Path(scratch)
 

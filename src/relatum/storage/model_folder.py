@@ -31,9 +31,7 @@ def saving(folder: Path, grain: str, name: str, settings: Mapping[str, Any]) -> 
     partial.mkdir(parents=True)
     try:
         yield partial
-        sizes = {
-            p.relative_to(partial).as_posix(): p.stat().st_size for p in partial.rglob("*") if p.is_file()
-        }
+        sizes = {p.relative_to(partial).as_posix(): p.stat().st_size for p in partial.rglob("*") if p.is_file()}
         description = {"format_version": FORMAT_VERSION, "grain": grain, "name": name, "settings": settings}
         write_json(partial / DESCRIPTION, description | {"files": dict(sorted(sizes.items()))})
         if (folder / DESCRIPTION).exists():
@@ -70,9 +68,7 @@ def open_model(path: str | Path) -> SavedModel:
             )
         for name, size in description["files"].items():
             if not (folder / name).is_file() or (folder / name).stat().st_size != size:
-                raise RelatumError(
-                    f"{folder / name} is missing or damaged. Copy the whole model folder again."
-                )
+                raise RelatumError(f"{folder / name} is missing or damaged. Copy the whole model folder again.")
         return SavedModel(folder, description["grain"], description["name"], description["settings"])
     except (ValueError, KeyError, TypeError) as error:
         raise RelatumError(f"{folder / DESCRIPTION} is damaged or not a Relatum model.") from error

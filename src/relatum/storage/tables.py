@@ -45,9 +45,7 @@ class Table:
         """The role's cells, none of which may be empty."""
         for row in self.rows:
             if not self.cell(row, role):
-                raise error_at(
-                    self.path, row.line, f"the row has no {role} (column {self.columns[role] + 1})"
-                )
+                raise error_at(self.path, row.line, f"the row has no {role} (column {self.columns[role] + 1})")
         return [self.cell(row, role) for row in self.rows]
 
     @property
@@ -106,9 +104,7 @@ def parse_table(path: Path, lines: list[str], roles: Roles, telltale: re.Pattern
     body = [row._replace(cells=row.cells + [""] * (width - len(row.cells))) for row in body]
     columns = columns or {}
     if telltale and (first_role := next(iter(roles))) not in columns:
-        found = [
-            sum(bool(telltale.search(row.cells[i])) for row in body[:SAMPLE_LINES]) for i in range(width)
-        ]
+        found = [sum(bool(telltale.search(row.cells[i])) for row in body[:SAMPLE_LINES]) for i in range(width)]
         columns |= {first_role: found.index(max(found))} if any(found) else {}
     return Table(path, header, body, _place(path, body, roles, columns, header is not None))
 
@@ -120,10 +116,7 @@ def _json_rows(path: Path, lines: list[str]) -> list[Row]:
     def text(value: object) -> str:
         return value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
 
-    return [
-        Row(0, names),
-        *(Row(line, [text(record.get(name)) for name in names], record) for line, record in records),
-    ]
+    return [Row(0, names), *(Row(line, [text(record.get(name)) for name in names], record) for line, record in records)]
 
 
 def _delimited_rows(path: Path, lines: list[str], roles: Roles) -> list[Row]:
@@ -136,10 +129,7 @@ def _delimited_rows(path: Path, lines: list[str], roles: Roles) -> list[Row]:
         rows = list(_split(path, lines, separator))
         # In tab-separated files written by programs, a quotation mark is only a character.
         if not (
-            plain
-            and any(
-                "\n" in cell and ("\t" in cell or len(row.cells) == 1) for row in rows for cell in row.cells
-            )
+            plain and any("\n" in cell and ("\t" in cell or len(row.cells) == 1) for row in rows for cell in row.cells)
         ):
             return rows
     except RelatumError:
@@ -148,10 +138,8 @@ def _delimited_rows(path: Path, lines: list[str], roles: Roles) -> list[Row]:
     return list(_split(path, lines, separator, quoted=False))
 
 
-def _split(
-    path: Path, lines: list[str], separator: str, quoted: bool = True, strict: bool = True
-) -> Iterator[Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+def _split(path: Path, lines: list[str], separator: str, quoted: bool = True, strict: bool = True) -> Iterator[Row]:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)
     line = 1
     try:
@@ -218,9 +206,7 @@ def _find_header(rows: list[Row], roles: Roles) -> tuple[int, dict[str, int]] | 
             if (place := next((p for p in places if p not in found.values()), None)) is not None:
                 found[role] = place
         last = list(roles)[-1]
-        named = len(found) == len(roles) or (
-            last in ("label", "rating") and found.get(last, -1) >= len(roles) - 1
-        )
+        named = len(found) == len(roles) or (last in ("label", "rating") and found.get(last, -1) >= len(roles) - 1)
         # What stands above a header is narrower than it or, in a single column, set off from it.
         above = rows[:index]
         set_off = len(names) == 1 and 0 < index <= 3 and row.line > above[-1].line + 1
@@ -229,9 +215,7 @@ def _find_header(rows: list[Row], roles: Roles) -> tuple[int, dict[str, int]] | 
     return None
 
 
-def _place(
-    path: Path, body: list[Row], roles: Roles, named: dict[str, int], has_header: bool
-) -> dict[str, int]:
+def _place(path: Path, body: list[Row], roles: Roles, named: dict[str, int], has_header: bool) -> dict[str, int]:
     """Give the roles that no header names the remaining columns in order, passing over numbers."""
     missing = [role for role in roles if role not in named]
     free = [i for i in range(len(body[0].cells)) if i not in named.values()]
@@ -242,7 +226,5 @@ def _place(
             free.remove(index)
     if missing and len(free) > len(missing) and (has_header or len(roles) == 1):
         names = ", ".join(roles[role][0] for role in missing)
-        raise error_at(
-            path, body[0].line, f"cannot tell which columns to read; name them in a header: {names}"
-        )
+        raise error_at(path, body[0].line, f"cannot tell which columns to read; name them in a header: {names}")
     return dict(chain(named.items(), zip(missing, free, strict=False)))

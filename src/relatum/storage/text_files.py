@@ -38,7 +38,7 @@ def read_lines(path: Path, encoding: str = ENCODING) -> Iterator[str]:
     """Each line, with its end as "\\n". The path `-` is standard input."""
     with open_bytes(path) as file:
         # Undecodable bytes become lone surrogates, so that the error can name their line.
-        text = io.TextIOWrapper(file, encoding, errors="surrogateescape")  # type: ignore[type-var]
+        text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
             if len(line) == MAX_LINE:
                 raise error_at(path, number, f"the line is longer than {MAX_LINE:,} characters")

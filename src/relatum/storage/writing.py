@@ -10,7 +10,7 @@ from typing import IO, Any
 from relatum.storage.cache import atomic
 from relatum.storage.tables import NUMBER
 
-Record = Mapping[str, Any]
+Record = dict[str, Any]
 
 
 def as_text(value: Any) -> str:

@@ -66,7 +66,5 @@ class Classifier(Learner):
         return {"val_loss": float(self.criterion(scores, labels)), self.monitor: score}
 
     def temperature(self, data: ExampleData) -> float:
-        scores, labels = (
-            torch.cat(parts).numpy() for parts in zip(*self.validation_outputs(data), strict=True)
-        )
+        scores, labels = (torch.cat(parts).numpy() for parts in zip(*self.validation_outputs(data), strict=True))
         return fit_temperature(scores, labels)

@@ -74,9 +74,7 @@ class ExampleData(LightningDataModule):
         assert trainer is not None
         epoch, done = divmod(trainer.global_step, self.steps_per_epoch)
         steps = Steps(self.train, self.batch_size, self.seed, epoch, trainer.global_rank, trainer.world_size)
-        return DataLoader(
-            steps, batch_size=None, sampler=_Remaining(done, len(steps)), num_workers=self.workers
-        )
+        return DataLoader(steps, batch_size=None, sampler=_Remaining(done, len(steps)), num_workers=self.workers)
 
     def val_dataloader(self) -> DataLoader[Step]:
         return DataLoader(self.validation_steps(), batch_size=None)

@@ -124,9 +124,7 @@ class Learner(LightningModule):
         self._record(figures)
         if self.trainer.is_global_zero and time.perf_counter() - self._reported > 1:
             self._reported = time.perf_counter()
-            log.info(
-                "Epoch %d: %s", self.current_epoch + 1, "  ".join(f"{k} {v:.4f}" for k, v in figures.items())
-            )
+            log.info("Epoch %d: %s", self.current_epoch + 1, "  ".join(f"{k} {v:.4f}" for k, v in figures.items()))
         score = [figures[self.monitor] * (-1 if self.monitor == "val_loss" else 1), -figures["val_loss"]]
         score = self.trainer.strategy.broadcast(score)  # ranks must agree on when to stop
         if not self.best or score > self.best["score"]:
@@ -137,9 +135,7 @@ class Learner(LightningModule):
     @property
     def _is_out_of_patience(self) -> bool:
         epochs, within = divmod(self.global_step - self.best.get("step", 0), self._steps_per_epoch)
-        return not within and epochs >= max(
-            2, (self.optimization.patience or math.inf) / self._steps_per_epoch
-        )
+        return not within and epochs >= max(2, (self.optimization.patience or math.inf) / self._steps_per_epoch)
 
     @property
     def _steps_per_epoch(self) -> int:

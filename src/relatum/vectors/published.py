@@ -49,15 +49,9 @@ def _from_pipeline(folder: Path) -> tuple[list[str], list[int], np.ndarray]:
     from spacy.strings import get_string_id
 
     row_of = srsly.read_msgpack(folder / "vocab" / "key2row")
-    strings = {
-        get_string_id(s): s for s in json.loads((folder / "vocab" / "strings.json").read_text("utf-8"))
-    }
+    strings = {get_string_id(s): s for s in json.loads((folder / "vocab" / "strings.json").read_text("utf-8"))}
     keys = [key for key in row_of if key in strings]  # the keys run from the most frequent; the rows do not
-    return (
-        [strings[key] for key in keys],
-        [row_of[key] for key in keys],
-        np.load(folder / "vocab" / "vectors", "r"),
-    )
+    return ([strings[key] for key in keys], [row_of[key] for key in keys], np.load(folder / "vocab" / "vectors", "r"))
 
 
 def _from_file(path: Path) -> tuple[list[str], list[int], np.ndarray]:
@@ -75,9 +69,7 @@ def _rows(path: Path) -> Iterator[tuple[str, np.ndarray]]:
         if not dim and len(fields) == 2 and all(map(str.isdecimal, fields)):
             promised, dim = map(int, fields)
             continue
-        dim = dim or next(
-            (n for n, field in enumerate(fields[:0:-1]) if not NUMBER.fullmatch(field)), len(fields) - 1
-        )
+        dim = dim or next((n for n, field in enumerate(fields[:0:-1]) if not NUMBER.fullmatch(field)), len(fields) - 1)
         try:
             vector = np.array(fields[-dim:], np.float32)
         except ValueError:

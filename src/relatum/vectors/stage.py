@@ -40,9 +40,7 @@ class VectorSettings:
         if not (self.path or self.pipeline):
             raise RelatumError("Give a value for vectors.path: the file of vectors.")
         if self.source == "word2vec" and self.path:
-            raise RelatumError(
-                "vectors=word2vec reads no file. Use vectors=file or vectors=warm with vectors.path."
-            )
+            raise RelatumError("vectors=word2vec reads no file. Use vectors=file or vectors=warm with vectors.path.")
         if self.path or self.source == "published":
             width = published_dim(self.path, self.pipeline)
             if self.source == "published" and width != dim:
@@ -73,13 +71,7 @@ def fitted_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVe
             words, vectors = _warm_start(published, vocabulary, dim)
         own = vectors[: len(vocabulary.words)]
         context = fit_word2vec(
-            corpus,
-            vocabulary,
-            own,
-            epochs=epochs,
-            subsample=subsample,
-            workers=settings.workers,
-            scratch=folder,
+            corpus, vocabulary, own, epochs=epochs, subsample=subsample, workers=settings.workers, scratch=folder
         )
         write_vectors(folder, words, vectors, context)
 

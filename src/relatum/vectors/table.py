@@ -47,9 +47,7 @@ class WordVectors:
             link(self.folder / name, folder / name)
 
 
-def write_vectors(
-    folder: Path, words: list[str], vectors: np.ndarray, context: np.ndarray | None = None
-) -> None:
+def write_vectors(folder: Path, words: list[str], vectors: np.ndarray, context: np.ndarray | None = None) -> None:
     pq.write_table(pa.table({"word": pa.array(words, pa.string())}), folder / WORDS)
     for name, array in ((VECTORS, vectors), (CONTEXT, context)):
         if array is not None:

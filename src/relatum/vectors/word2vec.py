@@ -52,10 +52,8 @@ def fit_word2vec(
     Threads update both tables without locks, so only one worker gives repeatable results.
     """
     random, counts = np.random.default_rng(0), vocabulary.counts
-    is_free = ~vectors.any(axis=1)
-    vectors[is_free] = (2 * random.random((is_free.sum(), vectors.shape[1]), np.float32) - 1) / vectors.shape[
-        1
-    ]
+    is_free = np.count_nonzero(vectors, axis=1) == 0
+    vectors[is_free] = (2 * random.random((is_free.sum(), vectors.shape[1]), np.float32) - 1) / vectors.shape[1]
     context = np.zeros_like(vectors)
     keep = keep_probability(counts, int(counts.sum()), subsample).astype(np.float32)
     cells = max(1 << 16, 32 * len(counts))
@@ -82,10 +80,7 @@ def fit_word2vec(
         def jobs() -> Iterator[tuple[Any, ...]]:
             order = np.concatenate([random.permutation(chunks) for _ in range(epochs)]).tolist()
             return zip(
-                order,
-                range(len(order)),
-                np.linspace(FIRST_RATE, LAST_RATE, len(order), endpoint=False),
-                strict=True,
+                order, range(len(order)), np.linspace(FIRST_RATE, LAST_RATE, len(order), endpoint=False), strict=True
             )
 
         for _ in run_all(train, jobs(), "Word vectors", workers, threads=True, total=epochs * chunks):
@@ -130,9 +125,7 @@ def train_windows(
                 s0, s1, s2 = s0 + x * context[t0, i], s1 + x * context[t1, i], s2 + x * context[t2, i]
                 s3, s4, s5 = s3 + x * context[t3, i], s4 + x * context[t4, i], s5 + x * context[t5, i]
             for k, score in enumerate((s0, s1, s2, s3, s4, s5)):
-                chance = np.float32(1) / (
-                    np.float32(1) + math.exp(-min(max(score, np.float32(-30)), np.float32(30)))
-                )
+                chance = np.float32(1) / (np.float32(1) + math.exp(-min(max(score, np.float32(-30)), np.float32(30))))
                 slopes[n, k] = rate * (1 - chance) if k == 0 else -rate * chance * (targets[k] != t0)
             g0, g1, g2, g3, g4, g5 = (
                 slopes[n, 0],

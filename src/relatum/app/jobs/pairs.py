@@ -63,9 +63,7 @@ def train(job: Job) -> Result:
     source, corpus = open_paths(reading, model.min_pairs) if needs_corpus else (None, None)
     if splits is None:
         if not isinstance(source, PathIndex):
-            raise RelatumError(
-                "data=wordnet needs a corpus of text. With triplets, choose data= or data.path=."
-            )
+            raise RelatumError("data=wordnet needs a corpus of text. With triplets, choose data= or data.path=.")
         splits = datasets.split_pairs(datasets.read_pairs(label_from_wordnet(source)), data_settings)
     if corpus and vector_settings.source != "published":
         vectors = fitted_vectors(vector_settings, corpus, dim)
@@ -84,9 +82,7 @@ def train(job: Job) -> Result:
         for name, examples in (("train", data.train_examples), ("val", data.validation_examples)):
             coverage[f"{name}_path_coverage"] = float((bags.sizes[examples.inputs.bag_numbers] > 0).mean())
         log.info(
-            "Path coverage: %.1f%% of %s training pairs",
-            100 * coverage["train_path_coverage"],
-            f"{len(data.train):,}",
+            "Path coverage: %.1f%% of %s training pairs", 100 * coverage["train_path_coverage"], f"{len(data.train):,}"
         )
 
     architecture = Architecture(model.words, model.paths, model.hidden, model.interactions)
@@ -120,9 +116,7 @@ def _test_rows(model: PairModel, data: DataSettings) -> list[tuple[Pair, str]]:
     elif own := model.rows("test"):
         return own
     else:
-        raise RelatumError(
-            "This run's data has no test split. Give a file of labelled pairs with data.path=."
-        )
+        raise RelatumError("This run's data has no test split. Give a file of labelled pairs with data.path=.")
     return [(row.item, row.label) for row in respell(rows, model.labels)]
 
 
@@ -141,12 +135,8 @@ def evaluate(job: Job, model: PairModel) -> Result:
     by_label = scores.per_label(numbers(given), numbers(gold), model.labels)
     metrics: dict[str, Any] = scores.weighted(by_label, model.settings["unscored"])
     trained = model.rows("train")
-    if positive := datasets.positive_label(
-        model.labels, np.bincount(numbers([label for _, label in trained]))
-    ):
-        metrics |= {
-            f"positive_{name}": by_label[model.labels.index(positive)][name] for name in scores.FIGURES
-        }
+    if positive := datasets.positive_label(model.labels, np.bincount(numbers([label for _, label in trained]))):
+        metrics |= {f"positive_{name}": by_label[model.labels.index(positive)][name] for name in scores.FIGURES}
         metrics["positive_label"] = positive
     seen = {pair for pair, _ in trained}
     metrics |= {"pairs": len(pairs), "train_test_overlap": sum(pair in seen for pair in pairs)}
@@ -166,17 +156,8 @@ def evaluate(job: Job, model: PairModel) -> Result:
         metrics["against"] = {"model": rival.name, "weighted_f1": rival_scores["weighted_f1"]} | figures
         tables |= {"examples_of_fixed_pairs": fixed[:10], "fixed_pairs": fixed}
     predictions = [
-        {
-            "x": x,
-            "y": y,
-            "gold": label,
-            "predicted": answer.label,
-            "probability": answer.probabilities[answer.label],
-        }
-        | {
-            name: getattr(answer.evidence[0], name) if answer.evidence else ""
-            for name in ("path", "sentence")
-        }
+        {"x": x, "y": y, "gold": label, "predicted": answer.label, "probability": answer.probabilities[answer.label]}
+        | {name: getattr(answer.evidence[0], name) if answer.evidence else "" for name in ("path", "sentence")}
         for (x, y), label, answer in zip(pairs, gold, answers, strict=True)
     ]
     return Result(metrics, tables, predictions, unshown=("fixed_pairs",))

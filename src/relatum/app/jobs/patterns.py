@@ -59,9 +59,7 @@ def train(job: Job) -> Result:
     if model.name not in ENCODERS:
         raise RelatumError(f"Unknown encoder '{model.name}'. Choose from {', '.join(ENCODERS)}.")
     if config["data"]["path"] or config["data"]["name"] != "auto":
-        raise RelatumError(
-            f"model={model.name} learns from the corpus and takes no data. Did you mean corpus.path?"
-        )
+        raise RelatumError(f"model={model.name} learns from the corpus and takes no data. Did you mean corpus.path?")
     vector_settings.check(dim)
     held = _rated(model.hold_out) if model.hold_out else None
 
@@ -71,9 +69,7 @@ def train(job: Job) -> Result:
     excluded: set[str] = set()
     if held:
         lexicon = Lexicon.read(vocabulary.index, windows.folder / FORMS)
-        excluded = {
-            form for p in held.first + held.second for form in (p.lower(), " ".join(lexicon.lemmas(p)))
-        }
+        excluded = {form for p in held.first + held.second for form in (p.lower(), " ".join(lexicon.lemmas(p)))}
     encoder = ENCODERS[model.name](dim, len(windows.patterns))
     data = PatternData(
         windows, vocabulary.index, vocabulary.counts, batch_size=optimizer.batch_size, seed=config["seed"],
@@ -88,9 +84,7 @@ def train(job: Job) -> Result:
 def _examples(model: PatternModel) -> list[Any]:
     known = [pair for pair in EXAMPLES if not any(model.unknown_words(pair))]
     scores = model.similarity([a for a, _ in known], [b for _, b in known])
-    return [
-        {"first": a, "second": b, "similarity": float(s)} for (a, b), s in zip(known, scores, strict=True)
-    ]
+    return [{"first": a, "second": b, "similarity": float(s)} for (a, b), s in zip(known, scores, strict=True)]
 
 
 def evaluate(job: Job, model: PatternModel) -> Result:
@@ -107,6 +101,4 @@ def evaluate(job: Job, model: PatternModel) -> Result:
     if isinstance(model.encoder, GAC):
         tables["gates"] = similarity.extreme_gates(model, pairs.first + pairs.second)
     rows = zip(pairs.first, pairs.second, ratings.tolist(), scores.tolist(), strict=True)
-    return Result(
-        metrics, tables, [dict(zip(("first", "second", "rating", "score"), r, strict=True)) for r in rows]
-    )
+    return Result(metrics, tables, [dict(zip(("first", "second", "rating", "score"), r, strict=True)) for r in rows])

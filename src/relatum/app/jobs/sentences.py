@@ -69,9 +69,7 @@ def train(job: Job) -> Result:
     config, level, target = job.config, _level(job), job.folder / "model"
     model, optimizer = settings(SentenceSettings, "model", config["model"]), optimization(config)
     if model.name == "ranking" and level == "basic":
-        raise RelatumError(
-            "model=ranking fine-tunes the encoder, so it needs features=embeddings or features=full."
-        )
+        raise RelatumError("model=ranking fine-tunes the encoder, so it needs features=embeddings or features=full.")
     data_settings = settings(DataSettings, "data", config["data"])
     splits = datasets.load_sentences(data_settings)
     encoder = None if level == "basic" else _encoder(job)
@@ -130,9 +128,7 @@ def evaluate(job: Job, model: PatternModel | SentenceModel) -> Result:
         metrics["val_macro_f1"], tables["cross_validation"] = fitted.grid[0]["macro_f1"], list(fitted.grid)
         if data.path is None and featuriser.encoder:
             metrics |= _relpatsim(model)
-        model = SentenceModel(
-            "svm", splits.labels, featuriser, svm_scorer(featuriser, fitted.machine), temperature
-        )
+        model = SentenceModel("svm", splits.labels, featuriser, svm_scorer(featuriser, fitted.machine), temperature)
     else:
         rows, ids = _test_set(data, model)
         _require_rows(rows)
@@ -144,9 +140,7 @@ def evaluate(job: Job, model: PatternModel | SentenceModel) -> Result:
     job.labels.update(model=model.name, encoder=encoder and encoder.name, features=level)
     metrics = {"macro_f1": official.macro_f1(given, gold), "sentences": len(rows)} | metrics
     relations = sorted(set(map(official.relation_of, model.labels)))
-    numbers = (
-        np.array([relations.index(official.relation_of(label)) for label in side]) for side in (given, gold)
-    )
+    numbers = (np.array([relations.index(official.relation_of(label)) for label in side]) for side in (given, gold))
     tables |= {
         "per_relation": official.per_relation(given, gold),
         "confusion": scores.confusion(next(numbers), next(numbers), relations),

@@ -48,9 +48,7 @@ def write_report(paths: Sequence[str | Path], target: str | Path | None = None) 
     environment.filters |= {"cell": cell_text, "columns": column_names, "image": _as_image}
     environment.tests["figure"] = lambda content: isinstance(content, Figure)
     names = [folder.resolve().name for folder in folders]
-    html = environment.get_template("page.html").render(
-        sections=list(sections(runs)), names=names, runs=len(runs)
-    )
+    html = environment.get_template("page.html").render(sections=list(sections(runs)), names=names, runs=len(runs))
     with opened(page) as file:
         file.write(html)
     return Path(shown(page))

@@ -20,21 +20,7 @@ STYLE: Any = {
     "axes.spines.right": False,
     "legend.frameon": False,
 }
-MODELS = (
-    "gac",
-    "add",
-    "rnn",
-    "gru",
-    "lstm",
-    "nocomp",
-    "lexnet",
-    "lexnet_h",
-    "pb",
-    "ds_h",
-    "ds",
-    "ranking",
-    "svm",
-)
+MODELS = ("gac", "add", "rnn", "gru", "lstm", "nocomp", "lexnet", "lexnet_h", "pb", "ds_h", "ds", "ranking", "svm")
 MAX_CURVES = 12
 styled = matplotlib.rc_context(STYLE)
 
@@ -53,13 +39,11 @@ def _colour(model: str) -> str:
 @styled
 def spearman_by_dimension(rows: Sequence[Record]) -> Figure:
     """Figure 4 of Takase et al. Bars show the spread over seeds, and crosses the published figures."""
-    figure, axes = _axes(
-        xlabel="dimension", ylabel="Spearman's ρ", xticks=sorted({row["dim"] for row in rows})
-    )  # type: ignore[arg-type]
+    figure, axes = _axes(xlabel="dimension", ylabel="Spearman's ρ", xticks=sorted({row["dim"] for row in rows}))  # type: ignore[arg-type]
     for model in dict.fromkeys(row["model"] for row in rows):
         own = sorted((row for row in rows if row["model"] == model), key=lambda row: row["dim"])
-        values = ([row.get(key) or 0 for row in own] for key in ("dim", "spearman", "spread"))
-        axes.errorbar(*values, marker="o", capsize=3, label=model, color=_colour(model))
+        dims, scores, spreads = ([row.get(key) or 0 for row in own] for key in ("dim", "spearman", "spread"))
+        axes.errorbar(dims, scores, spreads, marker="o", capsize=3, label=model, color=_colour(model))
         if own[0].get("published"):
             axes.plot(500, own[0]["published"], "x", color=_colour(model))
     if any(row.get("published") for row in rows):
@@ -83,9 +67,7 @@ def curves(histories: Mapping[str, Sequence[Record]], name: str) -> Figure:
     figure, axes = _axes(xlabel="step", ylabel=name.replace("_", " "))
     for label, rows in list(histories.items())[:MAX_CURVES]:
         points = [(int(row["step"]), float(row["value"])) for row in rows if row["figure"] == name]
-        axes.plot(
-            *zip(*points, strict=True), marker="." if len(points) < 30 else None, linewidth=1.2, label=label
-        )
+        axes.plot(*zip(*points, strict=True), marker="." if len(points) < 30 else None, linewidth=1.2, label=label)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     figure.legend(loc="outside right upper", fontsize=8)
     return figure
@@ -123,12 +105,12 @@ def gates(rows: Sequence[Record]) -> Figure:
 def pattern_map(patterns: Sequence[str], directions: np.ndarray) -> Figure:
     from sklearn.manifold import TSNE
 
-    points = TSNE(
-        perplexity=min(12, len(patterns) - 1), random_state=0, max_iter=500, method="exact"
-    ).fit_transform(directions)
+    points = TSNE(perplexity=min(12, len(patterns) - 1), random_state=0, max_iter=500, method="exact").fit_transform(
+        directions
+    )
     points = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
     figure, axes = _axes(6.5, 11)
-    axes.scatter(*points.T, s=10)
+    axes.scatter(points[:, 0], points[:, 1], s=10)
     boxes: list[tuple[float, float, float]] = []
     for pattern, (x, y) in zip(patterns, points, strict=True):  # a label that would hide another is left out
         right = x + 0.0068 * len(pattern) + 0.01
@@ -146,10 +128,7 @@ def confusion(rows: Sequence[Record]) -> Figure:
     counts = np.array([[row[label] for label in labels] for row in rows])
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
     figure, axes = _axes(
-        min(12, 1.8 + 0.3 * len(labels)),
-        max(5.4, min(12, 0.4 * len(labels))),
-        xlabel="predicted",
-        ylabel="gold",
+        min(12, 1.8 + 0.3 * len(labels)), max(5.4, min(12, 0.4 * len(labels))), xlabel="predicted", ylabel="gold"
     )
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)
     centres = np.arange(len(labels)) + 0.5

@@ -32,18 +32,12 @@ def sections(runs: Sequence[Run]) -> Iterator[Section]:
     for task in dict.fromkeys(run.labels["task"] for run in scored):
         yield from _scores(task, [run for run in scored if run.labels["task"] == task])
     finished = sorted((run for run in trained if run.finished), key=lambda run: run.merit, reverse=True)
-    if encoders := [
-        run for run in finished if run.labels["grain"] == "patterns" and (run.folder / "model").is_dir()
-    ]:
-        yield from encoder_sections(
-            next((run for run in encoders if run.labels["model"] == "gac"), encoders[0])
-        )
+    if encoders := [run for run in finished if run.labels["grain"] == "patterns" and (run.folder / "model").is_dir()]:
+        yield from encoder_sections(next((run for run in encoders if run.labels["model"] == "gac"), encoders[0]))
     yield from loss_sections(finished)
     for run in list(
         {
-            run.title: run
-            for run in scored
-            if run.labels["task"] != "similarity" or run.labels["model"] == "gac"
+            run.title: run for run in scored if run.labels["task"] != "similarity" or run.labels["model"] == "gac"
         }.values()
     )[:MAX_DETAILS]:
         yield from (Section(f"{s.title}: {run.title}", s.content, s.caption) for s in analysis_sections(run))
@@ -59,15 +53,12 @@ def _scores(task: str, runs: list[Run]) -> Iterator[Section]:
             if own:
                 yield Section(f"ρ against dimension ({data})", plots.spearman_by_dimension(own))
             widest = sorted(
-                (run for run in runs if run.labels["data"] == data),
-                key=lambda run: run.labels.get("dim") or 0,
+                (run for run in runs if run.labels["data"] == data), key=lambda run: run.labels.get("dim") or 0
             )
             series = {run.labels["model"]: run.analysis["by_length"] for run in widest}
             yield Section(f"ρ by pattern length ({data})", plots.spearman_by_length(series))
     yield Section(
-        f"Test scores: {task}",
-        rows,
-        "Mean and standard deviation over seeds. Validation chose among learning rates.",
+        f"Test scores: {task}", rows, "Mean and standard deviation over seeds. Validation chose among learning rates."
     )
 
 
@@ -81,14 +72,12 @@ def analysis_sections(run: Run) -> Iterator[Section]:
 
 def loss_sections(runs: Sequence[Run]) -> Iterator[Section]:
     for grain in dict.fromkeys(run.labels["grain"] for run in runs):
-        histories = {}
+        histories: dict[str, list[Record]] = {}
         for run in runs:
             if run.labels["grain"] == grain and (run.folder / HISTORY).exists():
                 with (run.folder / HISTORY).open(encoding="utf-8") as file:
                     histories.setdefault(f"{run.title} lr {run.labels['lr']}", list(csv.DictReader(file)))
-        for name, title in (
-            (("train_loss", "Training loss"), ("val_loss", "Validation loss")) if histories else ()
-        ):
+        for name, title in (("train_loss", "Training loss"), ("val_loss", "Validation loss")) if histories else ():
             yield Section(f"{title} ({grain})", plots.curves(histories, name))
 
 
@@ -100,9 +89,7 @@ def encoder_sections(run: Run) -> Iterator[Section]:
     model = relatum.load(run.folder)
     composed = [pattern for pattern in model.patterns if " " in pattern]
     if isinstance(model.encoder, GAC):
-        traced = [p for p in composed if 2 <= p.count(" ") <= 4][:TRACED_PATTERNS] or composed[
-            :TRACED_PATTERNS
-        ]
+        traced = [p for p in composed if 2 <= p.count(" ") <= 4][:TRACED_PATTERNS] or composed[:TRACED_PATTERNS]
         rows = [
             {"pattern": pattern, "word": word, "input": i, "forget": f}
             for pattern, trace in gate_traces(model, traced).items()
@@ -113,7 +100,5 @@ def encoder_sections(run: Run) -> Iterator[Section]:
     directions = unit_length(model.encode(mapped))
     if len(np.unique(directions, axis=0)) > 3 and model.dim > 1:
         yield Section(
-            "Map of patterns",
-            plots.pattern_map(mapped, directions),
-            f"{run.title}. The commonest patterns, by t-SNE.",
+            "Map of patterns", plots.pattern_map(mapped, directions), f"{run.title}. The commonest patterns, by t-SNE."
         )

@@ -54,10 +54,7 @@ class Annotator:
             for sentence in (doc if doc.has_annotation("SENT_START") else sentencizer(doc)).sents:
                 yield (
                     sentence.text,
-                    [
-                        Token(t.text, t.lemma_ or t.text, t.tag_, t.pos_, t.dep_, t.head.i - t.i)
-                        for t in sentence
-                    ],
+                    [Token(t.text, t.lemma_ or t.text, t.tag_, t.pos_, t.dep_, t.head.i - t.i) for t in sentence],
                 )
 
 
@@ -80,8 +77,7 @@ def _has_fast_path(nlp: Language) -> bool:
             "encode": {"@architectures": "spacy.MaxoutWindowEncoder.v2", "window_size": 1},
         },
         "tagger": listener,
-        "parser": listener
-        | {"extra_state_tokens": False, "hidden_width": 64, "maxout_pieces": 2, "use_upper": True},
+        "parser": listener | {"extra_state_tokens": False, "hidden_width": 64, "maxout_pieces": 2, "use_upper": True},
     }
     features = set(parts["tok2vec"]["model"].get("embed", {}).get("attrs", ()))
     return (

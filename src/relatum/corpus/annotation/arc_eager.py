@@ -22,8 +22,7 @@ class ArcEager:
         self.root = self.labels.index("ROOT")
         self.kinds = np.array(["SDLRB".index(name[0]) for name in names], np.int32)
         self.arc_labels, self.lifted_from = (
-            np.array([self.labels.index(label[i]) if label[i] else -1 for label in labels], np.int32)
-            for i in (0, 2)
+            np.array([self.labels.index(label[i]) if label[i] else -1 for label in labels], np.int32) for i in (0, 2)
         )
         lower, upper = parser.model.get_ref("lower"), parser.model.get_ref("upper")
         spare = -len(names) % 32  # whole vectors, so that the scoring loop has no scalar tail
@@ -47,13 +46,7 @@ class ArcEager:
 
 @njit(cache=True, nogil=True)
 def _parse_all(
-    features: np.ndarray,
-    rows: np.ndarray,
-    lengths: np.ndarray,
-    weights: Any,
-    moves: Any,
-    root: int,
-    out: np.ndarray,
+    features: np.ndarray, rows: np.ndarray, lengths: np.ndarray, weights: Any, moves: Any, root: int, out: np.ndarray
 ) -> None:
     kinds, arc_labels, lifted_from = moves
     at = 0
@@ -150,10 +143,7 @@ def _score_moves(pieces: np.ndarray, weights: np.ndarray, bias: np.ndarray, scor
         c, d = max(pieces[i + 2], pieces[width + i + 2]), max(pieces[i + 3], pieces[width + i + 3])
         for move in range(len(scores)):
             scores[move] += (
-                a * weights[i, move]
-                + b * weights[i + 1, move]
-                + c * weights[i + 2, move]
-                + d * weights[i + 3, move]
+                a * weights[i, move] + b * weights[i + 1, move] + c * weights[i + 2, move] + d * weights[i + 3, move]
             )
 
 
@@ -166,7 +156,7 @@ def _restore_crossing_arcs(head: np.ndarray, label: np.ndarray, lifted_from: np.
             for child in np.flatnonzero(head == queue.pop(0)):
                 if child != token:
                     if label[child] == lifted_from[token] and lifted_from[child] < 0:
-                        found = child
+                        found = int(child)
                         break
                     queue.append(np.int32(child))
         if found >= 0:

@@ -25,9 +25,7 @@ class Network:
         self.gap = encode.attrs["pad"]
         self.layers = []
         for block in encode.layers[0].layers:
-            maxout, norm = (
-                next(n for n in block.walk() if n.name == name) for name in ("maxout", "layernorm")
-            )
+            maxout, norm = (next(n for n in block.walk() if n.name == name) for name in ("maxout", "layernorm"))
             weight = maxout.get_param("W")  # [width, pieces, 3 × width]
             width, pieces, _ = weight.shape
             kernel = weight.transpose(1, 0, 2).reshape(pieces * width, 3, width)

@@ -30,10 +30,7 @@ def _rules(nlp: Language) -> list[tuple[list[dict[str, Any]], int, dict[str, str
     """(conditions per token, the token to change, its new attributes). The text has no space tokens."""
     return [
         (
-            [
-                {name: condition for name, condition in token.items() if name != "IS_SPACE"}
-                for token in pattern
-            ],
+            [{name: condition for name, condition in token.items() if name != "IS_SPACE"} for token in pattern],
             rule["index"] % len(pattern),
             rule["attrs"],
         )
@@ -65,7 +62,7 @@ class Rules:
         self.rules = _rules(nlp)
         self.long_rules = [rule for rule in self.rules if len(rule[0]) > 1]
         conditions = [t["LOWER"] for pattern, _, _ in self.rules for t in pattern if "LOWER" in t]
-        operands = [next(iter(c.items())) if isinstance(c, dict) else ("IN", [c]) for c in conditions]
+        operands: list[Any] = [next(iter(c.items())) if isinstance(c, dict) else ("IN", [c]) for c in conditions]
         self.named = {word for operator, words in operands if operator != "REGEX" for word in words}
         self.regex = re.compile("|".join(r for operator, r in operands if operator == "REGEX") or "(?!)")
         self.classes: dict[str, int] = {"": 0}  # every word that no rule names behaves alike
@@ -78,9 +75,7 @@ class Rules:
         index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")  # type: ignore[attr-defined]
         index.update({pos: frozenset(words) for pos, words in index.items()})
 
-    def apply(
-        self, text: Tokenised, words: list[str], tags: np.ndarray, labels: np.ndarray
-    ) -> tuple[Column, Column]:
+    def apply(self, text: Tokenised, words: list[str], tags: np.ndarray, labels: np.ndarray) -> tuple[Column, Column]:
         """Each token's part of speech and lemma. `words` has the string of each type."""
         self._classify(words[len(self.class_of_type) :])
         keys = (self.class_of_type[text.types] * len(self.tags) + tags) * len(self.labels) + labels
@@ -140,11 +135,9 @@ class Rules:
 
     def _lemmatise(self, pairs: list[int], words: list[str]) -> None:
         vocab, outcomes = self.nlp.vocab, list(self.outcomes)
-        codes = np.array(
-            [(POS_IDS[pos], vocab.morphology.add(morph)) for pos, morph, _ in outcomes], np.uint64
-        )
+        codes = np.array([(POS_IDS[pos], vocab.morphology.add(morph)) for pos, morph, _ in outcomes], np.uint64)
         which = [pair & 0xFFFFFFFF for pair in pairs]
-        doc = Doc(vocab, [words[pair >> 32] for pair in pairs])
+        doc: Any = Doc(vocab, [words[pair >> 32] for pair in pairs])
         doc.from_array([POS, MORPH], codes[which])
         lemmatize = self.nlp.get_pipe("lemmatizer").lemmatize  # type: ignore[attr-defined]
         for pair, outcome, token in zip(pairs, which, doc, strict=True):

@@ -1,12 +1,12 @@
 """Tokenising by lookup. spaCy's tokenizer and embedding layer run once per distinct string."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from spacy.attrs import IS_SPACE, LOWER, NORM, ORTH, PREFIX, SHAPE, SPACY, SUFFIX
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from relatum.arrays import offsets_of, ranges
@@ -27,9 +27,9 @@ class TokenTypes:
     chunk is kept with a newline on it, because its last token has no trailing space.
     """
 
-    def __init__(self, nlp: Language) -> None:
+    def __init__(self, nlp: Any) -> None:
         self.nlp = nlp
-        self.embed = nlp.get_pipe("tok2vec").model.get_ref("embed")  # type: ignore[attr-defined]
+        self.embed = nlp.get_pipe("tok2vec").model.get_ref("embed")
         # A new string otherwise pays for a score of flags, such as LIKE_URL, that nothing here reads.
         getters = nlp.vocab.lex_attr_getters
         nlp.vocab.lex_attr_getters = {a: getters[a] for a in (LOWER, NORM, PREFIX, SUFFIX, SHAPE, IS_SPACE)}
@@ -63,9 +63,7 @@ class TokenTypes:
 
         known = len(self.ids)
         ids = self.ids
-        types = np.array(
-            [ids.setdefault(key, len(ids)) for key in zip(*rows.T.tolist(), strict=True)], np.int32
-        )
+        types = np.array([ids.setdefault(key, len(ids)) for key in zip(*rows.T.tolist(), strict=True)], np.int32)
         self.chunks.update(zip(chunks, range(len(self.chunks), len(self.chunks) + len(chunks)), strict=True))
         self.chunk_offsets = np.concatenate([self.chunk_offsets, len(self.chunk_types) + ends + 1])
         self.chunk_types = np.concatenate([self.chunk_types, types])
@@ -86,6 +84,6 @@ class TokenTypes:
             self.vectors = grown
         for start in range(0, len(words), EMBED_BATCH):
             part = slice(start, start + EMBED_BATCH)
-            doc = Doc(self.nlp.vocab, words[part], spaced[part].tolist())
+            doc: Any = Doc(self.nlp.vocab, words[part], spaced[part].tolist())
             doc.from_array([NORM], rows[part, 1].copy())
             self.vectors[known + start : known + start + len(doc)] = self.embed.predict([doc])[0]

@@ -37,9 +37,7 @@ def _token(line: str) -> Token:
     distance = int(head) - int(index) if head not in ("0", "_") else 0
     tag = penn_tag(tag, pos, features, word, dep)
     label = "" if head == "_" else dep if distance else "ROOT"
-    return Token(
-        word, word if lemma == "_" else lemma, tag, universal_pos(tag) if pos == "_" else pos, label, distance
-    )
+    return Token(word, word if lemma == "_" else lemma, tag, universal_pos(tag) if pos == "_" else pos, label, distance)
 
 
 def convert(units: list[str]) -> Annotated:

@@ -37,9 +37,7 @@ def _token(index: int, line: str) -> Token:
         word, lemma, tag, _, head, dep = fields
         distance = int(head) - index if head not in ("0", "_") else 0
     tag = penn_tag(tag, "X", "", word, dep)
-    return Token(
-        word, word if lemma in ("<unknown>", "@card@") else lemma, tag, universal_pos(tag), dep, distance
-    )
+    return Token(word, word if lemma in ("<unknown>", "@card@") else lemma, tag, universal_pos(tag), dep, distance)
 
 
 def convert(units: list[str]) -> Annotated:
