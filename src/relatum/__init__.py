@@ -6,7 +6,7 @@ from typing import Any
 
 from relatum.errors import RelatumError
 
-__all__ = ["RelatumError", "load"]
+__all__ = ["RelatumError", "evaluate", "load", "report", "train"]
 
 
 def load(run: str | Path, corpus: str | Path | None = None) -> Any:
@@ -22,3 +22,24 @@ def load(run: str | Path, corpus: str | Path | None = None) -> Any:
         raise RelatumError(f"Only a pair model takes a corpus, and {run} holds a model of {saved.grain}.")
     model = importlib.import_module(f"relatum.{saved.grain}.model").load(saved)
     return model if corpus is None else model.attach(corpus)
+
+
+def train(*overrides: str) -> Path:
+    """`relatum train`, as in `train("model=gac", "dim=500")`. Returns the folder of the run or sweep."""
+    from relatum.app.programs import run
+
+    return run("train", list(overrides))
+
+
+def evaluate(*overrides: str) -> Path:
+    """`relatum evaluate`. Returns the folder that holds its metrics.json."""
+    from relatum.app.programs import run
+
+    return run("evaluate", list(overrides))
+
+
+def report(*paths: str | Path, output: str | Path | None = None) -> Path:
+    """`relatum report`. Returns the page's path."""
+    from relatum.app.report.page import write_report
+
+    return write_report(paths, output)

@@ -1,6 +1,7 @@
 """Label sets and data splits, the same for term pairs and for sentences."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -62,7 +63,7 @@ class Splits(Generic[T]):
 
 
 def label_key(label: str) -> str:
-    return "".join(label.split()).casefold()
+    return "".join(unicodedata.normalize("NFKC", label).split()).casefold().removesuffix(".")
 
 
 def means_no_relation(label: str) -> bool:

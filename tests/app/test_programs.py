@@ -129,3 +129,13 @@ def test_a_gpu_learns_what_the_cpu_learns(train, files, trainer):
             json.loads((train(*options, *more) / "metrics.json").read_text()) for more in ([], [f"trainer={trainer}"])
         )
         assert gpu["val_loss"] == pytest.approx(cpu["val_loss"], rel=0.1)
+
+
+def test_python_has_the_programs_too(small, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = relatum.train(*small, "model=add")
+    scored = relatum.evaluate(f"run={run}", f"data.path={files.rated}", "logger=csv")
+    assert "spearman" in json.loads((scored / "metrics.json").read_text())
+    assert "Test scores" in relatum.report(run).read_text()
+    with pytest.raises(relatum.RelatumError, match="Unknown key"):
+        relatum.train("dimm=1")

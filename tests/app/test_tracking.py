@@ -85,6 +85,11 @@ def test_an_evaluation_is_tied_to_its_run_and_no_sentence_or_weight_is_sent(logg
     sent = [path for path in tmp_path.glob("*/wandb/**/*") if path.is_file()]
     assert "is part of the" in (tmp_path / "scored" / "predictions.tsv").read_text()
     assert not any(b"is part of the" in path.read_bytes() for path in sent)
+    assert (
+        program("evaluate", "task=pairs", "run=run", "logger.upload_sentences=true", "hydra.run.dir=sent").returncode
+        == 0
+    )
+    assert any(b"is part of the" in path.read_bytes() for path in tmp_path.glob("sent/wandb/**/*.table.json"))
     assert "model" not in {artifact.type for artifact in trained["artifact"]}
 
 

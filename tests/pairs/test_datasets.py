@@ -30,6 +30,7 @@ def test_labels_are_one_whatever_their_case_and_validation_comes_from_train(tmp_
         ({"train": TRAIN + "c\thyper\n"}, r"train\.tsv, line 21: the row has no label"),
         ({"train": "one\ttwo\tkind\n" + TRAIN}, "line 1: .*header"),
         ({"train": TRAIN.replace("random", "hyper")}, "needs two labels"),
+        ({"train": "".join("\t".join(row.split()[::-1]) + "\n" for row in TRAIN.splitlines())}, "column 1 looks like"),
         ({"test": TRAIN}, "no training file"),
     ],
 )

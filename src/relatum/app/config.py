@@ -16,12 +16,8 @@ CONFIG_FOLDER = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.
 
 def plain(cfg: Any) -> Config:
     from omegaconf import OmegaConf
-    from omegaconf.errors import MissingMandatoryValue
 
-    try:
-        return OmegaConf.to_container(cfg, resolve=True, throw_on_missing=True)  # type: ignore[return-value]
-    except MissingMandatoryValue as error:
-        raise RelatumError(f"Give a value for {error.full_key}.") from error
+    return OmegaConf.to_container(cfg, resolve=True)  # type: ignore[return-value]
 
 
 def compose(program: str, overrides: list[str]) -> Config:

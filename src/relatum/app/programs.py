@@ -7,23 +7,15 @@ import signal
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 from relatum.app.config import CONFIG_FOLDER, plain
 from relatum.errors import RelatumError
 
 log = logging.getLogger(__name__)
 MULTIRUN = ("-m", "--multirun")
-PATH_KEYS = (
-    "corpus.path",
-    "data.path",
-    "vectors.path",
-    "run",
-    "against",
-    "encoder",
-    "resume",
-    "hydra.run.dir",
-    "hydra.sweep.dir",
-)
+PATH_KEYS = ("corpus.path", "data.path", "vectors.path", "model.hold_out", "run", "against", "encoder", "resume",
+             "hydra.run.dir", "hydra.sweep.dir")  # fmt: skip
 
 
 def train() -> None:
@@ -35,30 +27,64 @@ def evaluate() -> None:
 
 
 def main(program: str) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
+    try:
+        run(program, sys.argv[1:])
+    except (RelatumError, OSError) as error:
+        _stop(str(error), 1)
+    except KeyboardInterrupt:
+        _stop("Interrupted." + (" resume=RUN carries on from here." if program == "train" else ""), 130)
+
+
+def _stop(cause: str, status: int) -> NoReturn:
+    print(f"Error: {cause}", file=sys.stderr)
+    sys.exit(status)
+
+
+def run(program: str, arguments: list[str]) -> Path:
+    """Returns the folder of the run or sweep."""
     import hydra
     from hydra.errors import HydraException
 
     from relatum.app import sweeps
 
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here, where they are cut to one line
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
+    outcomes: list[Path | Exception] = []
+
+    def job(cfg: Any) -> None:
+        outcomes.append(_job(program, cfg))
+
+    # Hydra reads its arguments from sys.argv, and unless told otherwise prints errors and exits.
+    argv = [f"relatum {program}", *_arguments(arguments)]
     sweeps.Summary.folder = None
     try:
-        sys.argv[1:] = _arguments(sys.argv[1:])
-        hydra.main(str(CONFIG_FOLDER), program, version_base="1.3")(_job)()
-        if sweeps.Summary.folder:
-            sweeps.finish(sweeps.Summary.folder, sweeps.Summary.began)
+        with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
+            hydra.main(str(CONFIG_FOLDER), program, version_base="1.3")(job)()
     except HydraException as error:
-        _stop(_hydra_cause(error))
-    except (RelatumError, OSError) as error:
-        _stop(str(error))
-    except KeyboardInterrupt:
-        _stop("Interrupted. Run it again with resume=RUN to carry on." if program == "train" else "Interrupted.", 130)
+        raise RelatumError(_hydra_cause(error)) from error
+    if folder := sweeps.Summary.folder:
+        sweeps.finish(folder, sweeps.Summary.began)
+        return folder
+    outcome = outcomes[0] if outcomes else Path()  # --cfg and --info run no job
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
 
 
-def _stop(cause: str, status: int = 1) -> NoReturn:
-    print(f"Error: {cause}", file=sys.stderr)
-    sys.exit(status)
+def _job(program: str, cfg: Any) -> Path | Exception:
+    """An error is returned, or Hydra would add lines to it. In a sweep the other jobs go on."""
+    from hydra.core.hydra_config import HydraConfig
+    from hydra.types import RunMode
+
+    hydra = HydraConfig.get()
+    sweep = Path(hydra.sweep.dir).name if hydra.mode == RunMode.MULTIRUN else None
+    folder = Path(hydra.runtime.output_dir)
+    try:
+        importlib.import_module(f"relatum.app.{program}").run(plain(cfg), folder, sweep)
+    except Exception as error:
+        if not sweep:
+            return error
+        log.error("Job %s failed: %s", hydra.job.num, error, exc_info=not isinstance(error, RelatumError | OSError))
+    return folder
 
 
 def _arguments(given: list[str]) -> list[str]:
@@ -92,23 +118,3 @@ def _hydra_cause(error: Exception) -> str:
     if lines[0].startswith("Ambiguous value"):
         return f"{lines[0]}. Add -m to sweep over several values."
     return lines[0]
-
-
-def _job(cfg: Any) -> None:
-    from hydra.core.hydra_config import HydraConfig
-    from hydra.types import RunMode
-
-    hydra = HydraConfig.get()
-    sweep = Path(hydra.runtime.cwd, hydra.sweep.dir).name if hydra.mode == RunMode.MULTIRUN else None
-    config = plain(cfg)
-    module = importlib.import_module(f"relatum.app.{hydra.job.config_name}")
-    try:
-        module.run(config, Path(hydra.runtime.output_dir), sweep)
-    except Exception as error:
-        is_expected = isinstance(error, RelatumError | OSError)
-        if not sweep:
-            if is_expected:
-                _stop(str(error))  # from here, or Hydra would add lines of its own
-            raise
-        # The other jobs go on. This one's run.json says that it failed, and so will the summary.
-        log.error("Job %s failed: %s", hydra.job.num, error, exc_info=not is_expected)

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from relatum.app.display import show_figures, show_table
 from relatum.app.jobs import Result
-from relatum.app.runs import ANALYSIS, METRICS
+from relatum.app.runs import ANALYSIS, METRICS, PREDICTIONS
 from relatum.storage.writing import write_json, write_table
 
 
 def keep(result: Result, folder: Path) -> None:
     write_json(folder / ANALYSIS, result.tables)
     if result.predictions is not None:
-        write_table(folder / "predictions.tsv", result.predictions)
+        write_table(folder / PREDICTIONS, result.predictions)
     write_json(folder / METRICS, result.metrics)
 
 

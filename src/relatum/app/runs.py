@@ -16,6 +16,7 @@ from relatum.storage.writing import read_json, write_json
 
 OUTPUTS = Path("outputs")
 RECORD, METRICS, ANALYSIS, SWEEP, HISTORY = ("run.json", "metrics.json", "analysis.json", "sweep.json", "history.csv")
+PREDICTIONS = "predictions.tsv"
 HEADLINES = {"similarity": "spearman", "pairs": "weighted_f1", "semeval": "macro_f1"}
 
 

@@ -13,11 +13,11 @@ from urllib.parse import urlsplit
 
 from relatum.app.config import Config, settings
 from relatum.app.display import flatten
-from relatum.app.runs import RECORD, Run, shown
+from relatum.app.runs import PREDICTIONS, RECORD, Run, shown
+from relatum.storage.tables import read_table
 from relatum.storage.writing import as_text, column_names, write_json
 
 log = logging.getLogger(__name__)
-SENTENCE_COLUMNS = ("sentence", "evidence")
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,11 @@ def _log_results(tracked: Any, run: Run, options: LoggerSettings) -> None:
 
     tracked.summary.update(flatten(run.metrics))
     media: dict[str, Any] = {}
-    for title, rows in run.analysis.items():
-        names = [n for n in column_names(rows) if options.upload_sentences or n not in SENTENCE_COLUMNS]
+    tables = dict(run.analysis)
+    if options.upload_sentences and (run.folder / PREDICTIONS).exists():  # no other table holds sentences
+        tables["predictions"] = read_table(run.folder / PREDICTIONS, {"score": ("probability", "score")}).records
+    for title, rows in tables.items():
+        names = column_names(rows)
         cells = [[v if isinstance(v := row.get(n), int | float | None) else as_text(v) for n in names] for row in rows]
         media[f"tables/{title}"] = wandb.Table(columns=[*names], data=cells, allow_mixed_types=True)
     for section in _plots(run):

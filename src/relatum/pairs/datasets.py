@@ -39,6 +39,11 @@ def read_pairs(path: Path) -> list[Labelled[Pair]]:
     rows = [Labelled(pair, label, path, row.line) for pair, label, row in cells]
     if table.header is None:
         labels.check_first_label(rows)
+        sizes = {role: len(set(table.column(role))) for role in table.columns}
+        fewest = min(sizes, key=sizes.__getitem__)
+        if sizes["label"] >= max(6, 2 * sizes[fewest]):
+            cause = f"column {table.columns[fewest] + 1} looks like the labels. Add a header that names x, y and label"
+            raise error_at(path, rows[0].line, cause)
     return rows
 
 

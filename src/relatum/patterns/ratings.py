@@ -45,6 +45,10 @@ def read_rated_pairs(path: Path) -> RatedPairs:
     """Two patterns and a rating, or several ratings with spaces between them."""
     table = read_table(path, COLUMNS)
     first, second, ratings = table.column("first"), table.column("second"), _ratings(table)
+    spare = (cell for place, cell in enumerate(table.rows[0].cells) if place > table.columns["rating"])
+    if table.header is None and any(map(NUMBER.fullmatch, spare)):
+        cause = "several columns hold numbers. Head one 'rating', or put the ratings in one cell with spaces between"
+        raise error_at(path, table.rows[0].line, cause)
     if len({sum(row) / len(row) for row in ratings}) < 2:
         raise RelatumError(f"{path}: a rank correlation needs at least two different ratings.")
     lengths = np.array([max(len(a.split()), len(b.split())) for a, b in zip(first, second, strict=True)])

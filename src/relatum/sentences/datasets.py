@@ -89,7 +89,7 @@ def _from_positions(record: dict[str, Any]) -> Marked:
         text = " ".join(tokens)
         starts = [min(len(text), len(" ".join([*tokens[:start], ""]))) for start, _ in spans]
         return Marked.at(text, *((a, a + len(" ".join(tokens[s:e]))) for a, (s, e) in zip(starts, spans, strict=True)))
-    except (KeyError, TypeError, IndexError, ValueError) as error:
+    except (KeyError, TypeError, IndexError, ValueError, OverflowError) as error:
         raise RelatumError('expected "token" or "text", and "h" and "t", each with "pos": [start, end]') from error
 
 

@@ -3,107 +3,26 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import safetensors.torch
-import torch
 
-from relatum.corpus import wordnet
 from relatum.corpus.annotated import PARSED, Annotated
-from relatum.corpus.pipelines import find_pipeline
 from relatum.errors import RelatumError
-from relatum.labels import label_key, means_no_relation
-from relatum.patterns.model import PatternModel, strings
+from relatum.labels import label_key
+from relatum.patterns.model import strings
 from relatum.prediction import Link, Prediction, best_links, labelled, relations_among
 from relatum.progress import track
 from relatum.sentences.discovery import propose
-from relatum.sentences.features import Extractor
-from relatum.sentences.inputs import SentenceInputs, embed
-from relatum.sentences.kernel import KernelMachine, Points
+from relatum.sentences.featuriser import Featuriser
+from relatum.sentences.inputs import SentenceInputs
+from relatum.sentences.kernel import KernelMachine
 from relatum.sentences.marks import Marked
 from relatum.sentences.official import mirror, relation_of, undirect
-from relatum.sentences.parsing import Parsed, parse
-from relatum.sentences.ranking import RankingNetwork
-from relatum.storage.model_folder import SavedModel, link, open_model
+from relatum.storage.model_folder import SavedModel
 
-COLUMNS, WEIGHTS, ENCODER, TEST = "indicators.parquet", "ranking.safetensors", "encoder", "test.parquet"
+WEIGHTS, TEST = "weights.safetensors", "test.parquet"
 BATCH = 1000
-
-
-@dataclass
-class Featuriser:
-    """All that stands between a marked sentence and a model's inputs."""
-
-    extractor: Extractor
-    pipeline: str
-    encoder: PatternModel | None
-    indicator_weights: dict[str, float]
-    vector_weights: list[float]
-    columns: dict[str, int]
-
-    def parse(self, sentences: Sequence[Marked]) -> list[Parsed]:
-        if not hasattr(self, "_pipeline"):
-            self._pipeline = find_pipeline(self.pipeline)
-        return parse(sentences, self._pipeline, entity_types=self.extractor.level == "full")
-
-    def inputs(self, sentences: Sequence[Parsed], learn: bool = False) -> SentenceInputs:
-        """With `learn`, these sentences' indicators become the columns."""
-        indicators = list(map(self.extractor.indicators, sentences))
-        if learn:
-            names = {f"{group}:{name}" for groups in indicators for group, listed in groups.items() for name in listed}
-            self.columns = {name: column for column, name in enumerate(sorted(names))}
-        words = list(map(self.extractor.words, sentences))
-        return SentenceInputs(indicators, self.indicator_weights, self.columns, words, self.encoder)
-
-    @torch.inference_mode()
-    def points(self, inputs: SentenceInputs) -> Points:
-        vectors = np.zeros((len(inputs), 0), np.float32)
-        if self.encoder:
-            table, weights = self.encoder.vectors.vectors, torch.tensor(self.vector_weights)
-            batches = map(inputs.batch, np.array_split(np.arange(len(inputs)), -(-len(inputs) // BATCH)))
-            vectors = torch.cat([embed(b, self.encoder.encoder, table[b.vocabulary], weights) for b in batches]).numpy()
-        return Points(inputs.indicators, vectors, inputs.unseen)
-
-    def ranking_network(
-        self, tuned_words: torch.Tensor, labels: Sequence[str], hidden: int, dropout: float = 0
-    ) -> RankingNetwork:
-        assert self.encoder
-        return RankingNetwork(
-            self.encoder.encoder, self.encoder.vectors.vectors, tuned_words, self.vector_weights,
-            len(self.columns), list(map(means_no_relation, labels)), hidden, dropout,
-        )  # fmt: skip
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        weights = {"indicator_weights": self.indicator_weights, "vector_weights": self.vector_weights}
-        return {
-            "features": self.extractor.level,
-            "directed": self.extractor.directed,
-            "pipeline": self.pipeline,
-        } | weights
-
-    def write(self, folder: Path) -> None:
-        pq.write_table(pa.table({"name": list(self.columns)}), folder / COLUMNS)
-        for name in wordnet.FILES if self.extractor.wordnet else ():
-            link(self.extractor.wordnet.folder / name, folder / name)  # type: ignore[union-attr]
-        if self.encoder:
-            (folder / ENCODER).mkdir()
-            for path in filter(Path.is_file, self.encoder.folder.iterdir()):
-                link(path, folder / ENCODER / path.name)
-
-    @classmethod
-    def read(cls, saved: SavedModel) -> "Featuriser":
-        settings, level = saved.settings, saved.settings["features"]
-        extractor = Extractor(level, settings["directed"], wordnet.WordNet(saved.folder) if level == "full" else None)
-        encoder = None if level == "basic" else PatternModel(open_model(saved.folder / ENCODER))
-        names = pq.ParquetFile(saved.folder / COLUMNS).read()["name"].to_pylist()
-        columns = {name: column for column, name in enumerate(names)}
-        return cls(
-            extractor, settings["pipeline"], encoder, settings["indicator_weights"], settings["vector_weights"], columns
-        )
 
 
 @dataclass

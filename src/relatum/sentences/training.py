@@ -16,8 +16,9 @@ from relatum.corpus.wordnet import load_wordnet
 from relatum.labels import Labelled, Splits
 from relatum.patterns.model import PatternModel
 from relatum.sentences.features import INDICATOR_WEIGHTS, VECTOR_WEIGHTS, Extractor, Level
+from relatum.sentences.featuriser import Featuriser
 from relatum.sentences.marks import Marked
-from relatum.sentences.model import TEST, Featuriser, mirror_numbers
+from relatum.sentences.model import TEST, mirror_numbers
 from relatum.sentences.official import are_directed, macro_f1_of_numbers
 from relatum.sentences.ranking import RankingNetwork, ranking_loss
 from relatum.storage.model_folder import saving

@@ -80,7 +80,9 @@ def read_table_lines(path: Path, encoding: str = ENCODING) -> list[str]:
 def parse_table(path: Path, lines: list[str], roles: Roles, telltale: re.Pattern[str] | None = None) -> Table:
     """`telltale` is found in the cells of the first role, wherever its column stands."""
     first = next((line for line in lines if line.strip()), "")
-    rows = _json_rows(path, lines) if re.match(r'\s*\{\s*"', first) else _delimited_rows(path, lines, roles)
+    rows = (
+        _json_rows(path, lines) if re.match(r'\s*(\[?\s*\{\s*"|\[\s*$)', first) else _delimited_rows(path, lines, roles)
+    )
     rows = _without_empty_columns(rows)
     start, columns = _find_header(rows, roles) or (None, None)
     header = None if start is None else rows[start].cells

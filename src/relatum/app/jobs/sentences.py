@@ -20,8 +20,9 @@ from relatum.patterns.similarity import spearman
 from relatum.prediction import fit_temperature
 from relatum.sentences import datasets, official, training
 from relatum.sentences.features import Level
+from relatum.sentences.featuriser import Featuriser
 from relatum.sentences.marks import Marked
-from relatum.sentences.model import TEST, WEIGHTS, Featuriser, SentenceModel, svm_scorer
+from relatum.sentences.model import TEST, WEIGHTS, SentenceModel, svm_scorer
 from relatum.sentences.svm import Fitted, fit_svm
 from relatum.storage.model_folder import open_model
 from relatum.training import scores
