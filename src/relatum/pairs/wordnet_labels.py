@@ -22,7 +22,7 @@ LEVELS = 5  # further up, everything is an "object" or an "abstraction"
 MAX_MEETINGS = 400_000
 MAX_PER_RELATION = 5000
 RANDOM_PER_RELATED = 3
-MIN_PER_RELATION = 10
+MIN_PER_RELATION = 5
 UNRELATED = "random"
 
 
