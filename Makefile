@@ -7,7 +7,7 @@ setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,dashboard]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,dashboard,transformers]'
 	touch $@
 
 run: setup

@@ -2,8 +2,8 @@
 
     python -m benchmarks.development_set CORPUS pairs.tsv
 
-Candidates are patterns that take similar arguments, so they owe nothing to any word vector. An
-entailment model rates them. Pairs that relPatSim has are left out.
+Candidates are patterns that take similar arguments, so they owe nothing to any word vector. Two
+entailment models rate them. Pairs that relPatSim has are left out.
 """
 
 import sys
@@ -22,6 +22,7 @@ from relatum.patterns.extraction import find_patterns
 from relatum.patterns.ratings import relpatsim
 from relatum.storage.writing import write_table
 
+RATERS = ("facebook/bart-large-mnli", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli")
 PAIRS, NEIGHBOURS, MIN_ARGUMENTS = 2500, 12, 16
 
 
@@ -51,7 +52,7 @@ def main(corpus: str, target: str) -> None:
             pairs.append(pair)
         if len(pairs) == PAIRS:
             break
-    ratings = Entailment("facebook/bart-large-mnli").log_odds(*zip(*pairs, strict=True)).sum(axis=1).tolist()
+    ratings = sum(Entailment(name).log_odds(*zip(*pairs, strict=True)).sum(axis=1) for name in RATERS).tolist()
     write_table(
         Path(target), [{"first": a, "second": b, "rating": r} for (a, b), r in zip(pairs, ratings, strict=True)]
     )

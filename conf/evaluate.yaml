@@ -9,6 +9,7 @@ task: similarity  # or pairs, semeval
 run: null  # the newest finished run that suits the task
 against: null
 features: embeddings
+rerank: null  # nli, or an entailment model's name or folder
 seed: 0
 
 hydra:

@@ -7,7 +7,7 @@ model:
   hidden: false
   svm: false
   interactions: true  # add x·y and |x−y| to the features; false is the published model
-  word_rate: 0.3  # the word vectors' learning rate, as a share of lr
+  word_rate: null  # the word vectors' share of lr; null is 0.3, or 0 where the model is meant for new terms
   dropout: 0.2  # of each component of a path's nodes
   max_paths: 100  # a larger bag keeps its most frequent paths
   min_pairs: null  # distinct pairs that a path needs; null scales with the corpus

@@ -1,6 +1,6 @@
 """Pretrained transformers, by name or from a folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -31,13 +31,13 @@ def inference_dtype() -> torch.dtype:
     return torch.bfloat16 if has_bf16() else torch.float32
 
 
-def unpadded_batches(rows: Sequence[Sequence[int]], what: str) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
-    """Batches of rows of one length, each with the places of its rows. No work goes into padding."""
-    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+def unpadded_batches(rows: Mapping[str, list[list[int]]], what: str) -> Iterator[tuple[np.ndarray, dict[str, Any]]]:
+    """A tokenizer's output in batches of one length, each with its rows' places. No work goes into padding."""
+    lengths = np.array([len(row) for row in rows["input_ids"]])
     batches = []
     for length in np.unique(lengths):
         places = np.flatnonzero(lengths == length)
         size = max(1, BATCH_TOKENS // length)
         batches += [places[start : start + size] for start in range(0, len(places), size)]
     for places in track(batches, what, "batches", len(batches)):
-        yield places, torch.tensor([rows[place] for place in places.tolist()])
+        yield places, {name: torch.tensor([column[p] for p in places.tolist()]) for name, column in rows.items()}

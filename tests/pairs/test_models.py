@@ -16,6 +16,7 @@ from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import Architecture, PairNetwork
 from relatum.storage.tables import read_table
 from relatum.training import scores
+from tests.toy import KINDS
 
 NODES = [Node(lemma, "NOUN", "dep", way) for lemma in "Xab" for way in "<>"]
 SYMBOLS = Symbols(["p", "q"], [["X", "a"], ["NOUN"], ["dep"], ["<", ">"]])
@@ -141,3 +142,13 @@ def test_the_cell_for_gpus_has_the_fused_ones_gradient():
     leaves = [torch.randn(rows, width, requires_grad=True) for rows, width in ((3, 8), (2, 8), (2, 2))]
     outputs = (cell(*leaves, torch.tensor([0, 1, 1])) for cell in (lstm.cell_values, lstm._FusedCell.apply))
     torch.testing.assert_close(*(torch.autograd.grad((h * c).sum(), leaves) for h, c, *_ in outputs))
+
+
+@pytest.mark.parametrize(("split", "is_tuned"), [("random", True), ("lexical", False)])
+def test_word_vectors_are_tuned_unless_validation_asks_about_new_terms(command, small, tmp_path, split, is_tuned):
+    words = [name for names in KINDS.values() for name in names]
+    (tmp_path / "a.tsv").write_text("".join(f"{x}\t{y}\t{x < y}\n" for x in words for y in words))
+    options = ["model=ds_h", "data.path=a.tsv", f"data.split={split}", "trainer.max_epochs=1", "hydra.run.dir=run"]
+    command("train", *small, *options).ok()
+    lengths = relatum.load("run").network.terms.weight.norm(dim=1)
+    assert torch.allclose(lengths, torch.ones(())) != is_tuned

@@ -21,6 +21,9 @@ File = Annotated[Path, typer.Argument(help="A file, or - for standard input.")]
 Target = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")]
 Format = Annotated[str | None, typer.Option("--format", help="table, tsv, csv or jsonl. A pipe gets tsv.")]
 Column = Annotated[str | None, typer.Option(help="The header of the column that holds the phrases.")]
+Rerank = Annotated[
+    str | None, typer.Option(help="nli: let an entailment model judge. Slower, and tells opposites apart.")
+]
 Corpus = Annotated[str | None, typer.Option(help="Text to look in: a file, folder or glob.")]
 
 
@@ -35,11 +38,13 @@ def evaluate() -> None:
 
 
 @app.command()
-def similar(run: Run, first: str, second: str, output: Target = None, format: Format = None) -> None:
+def similar(
+    run: Run, first: str, second: str, rerank: Rerank = None, output: Target = None, format: Format = None
+) -> None:
     """How alike two patterns are, from -1 to 1."""
     from relatum.app import commands
 
-    commands.similar(run, first, second, commands.Output.choose(output, format))
+    commands.similar(run, first, second, rerank, commands.Output.choose(output, format))
 
 
 @app.command()
@@ -49,13 +54,14 @@ def neighbours(
     k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many.")] = 10,
     among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
+    rerank: Rerank = None,
     output: Target = None,
     format: Format = None,
 ) -> None:
     """The patterns closest to one."""
     from relatum.app import commands
 
-    commands.neighbours(run, pattern, k, among, column, commands.Output.choose(output, format, [among]))
+    commands.neighbours(run, pattern, k, among, column, rerank, commands.Output.choose(output, format, [among]))
 
 
 @app.command()
@@ -66,13 +72,14 @@ def cluster(
         float | None, typer.Option(min=0, max=1, help="Mean cosine within a group; higher is stricter.")
     ] = None,
     column: Column = None,
+    rerank: Rerank = None,
     output: Target = None,
     format: Format = None,
 ) -> None:
     """Merge synonymous phrases, giving each row a group and its canonical name."""
     from relatum.app import commands
 
-    commands.cluster(run, file, threshold, column, commands.Output.choose(output, format, [file]))
+    commands.cluster(run, file, threshold, column, rerank, commands.Output.choose(output, format, [file]))
 
 
 @app.command()

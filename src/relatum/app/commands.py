@@ -59,24 +59,35 @@ def _check_known(model: Any, patterns: Sequence[str]) -> None:
             log.warning("Passed over, as the model does not know it: %s", ", ".join(unknown))
 
 
-def similar(run: Path, first: str, second: str, output: Output) -> None:
+def similar(run: Path, first: str, second: str, rerank: str | None, output: Output) -> None:
     model = _load(run, "similar", "patterns")
-    _check_known(model, [first, second])
-    output.write([{"first": first, "second": second, "similarity": float(model.similarity([first], [second])[0])}])
+    if not rerank:
+        _check_known(model, [first, second])
+    record = {"first": first, "second": second, "similarity": float(model.similarity([first], [second], rerank)[0])}
+    if rerank:
+        (odds,) = model.entailment([first], [second], rerank).tolist()
+        record |= dict(zip(("first_implies_second", "second_implies_first"), odds, strict=True))
+    output.write([record])
 
 
-def neighbours(run: Path, pattern: str, k: int, among: Path | None, column: str | None, output: Output) -> None:
+def neighbours(
+    run: Path, pattern: str, k: int, among: Path | None, column: str | None, rerank: str | None, output: Output
+) -> None:
     model = _load(run, "neighbours", "patterns")
     _check_known(model, [pattern])
     candidates = _phrase_table(among, column, model).column("phrase") if among else None
-    output.write([{"pattern": found, "similarity": score} for found, score in model.neighbours(pattern, k, candidates)])
+    output.write(
+        [{"pattern": found, "similarity": score} for found, score in model.neighbours(pattern, k, candidates, rerank)]
+    )
 
 
-def cluster(run: Path, file: Path, threshold: float | None, column: str | None, output: Output) -> None:
+def cluster(
+    run: Path, file: Path, threshold: float | None, column: str | None, rerank: str | None, output: Output
+) -> None:
     model = _load(run, "cluster", "patterns")
     table = _phrase_table(file, column, model)
     phrases = table.column("phrase")
-    groups = model.cluster(phrases, threshold)
+    groups = model.cluster(phrases, threshold, rerank)
     log.info("%s distinct phrases in %s groups", f"{len(set(phrases)):,}", f"{len(groups):,}")
     if output.format == "table":
         return output.write(

@@ -18,7 +18,7 @@ from relatum.errors import RelatumError
 from relatum.storage.model_folder import open_model
 
 log = logging.getLogger(__name__)
-KEYS = ("task", "run", "against", "features", "data", "seed", "logger")
+KEYS = ("task", "run", "against", "features", "rerank", "data", "seed", "logger")
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,9 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         refuse_unknown(config, KEYS)
         if (task := TASKS.get(str(config["task"]))) is None:
             raise RelatumError(f"Unknown task '{config['task']}'. Choose from {', '.join(TASKS)}.")
+        for key, needed in (("rerank", "similarity"), ("against", "pairs")):
+            if config[key] and config["task"] != needed:
+                raise RelatumError(f"{key}= goes with task={needed}.")
         wanted = [f"data={config['data']['name']}"] if task.module == "pairs" else []
         saved = open_model(str(config["run"] or find_or_train(task.grains, task.default_model, config, wanted)))
         if saved.grain not in task.grains:
@@ -71,6 +74,6 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
                 result.metrics["published"] = figure
             results.keep(result, folder)
     if not sweep:
-        results.show(result, f"{saved.name} ({shown(saved.folder)}) on {labels['data']}")
+        results.show(result, f"{record['labels']['model']} ({shown(saved.folder)}) on {labels['data']}")
         print(f"\nSaved to {shown(folder)}")
     return Run(folder)

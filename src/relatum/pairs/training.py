@@ -22,6 +22,7 @@ from relatum.vectors.table import WordVectors, resize, unit_length
 Pair = tuple[str, str]
 MIN_LEMMA_PAIRS = 2  # rarer lemmas are read as unknown, which is how that row gets trained
 UNSCORED_WEIGHT = 0.4  # in the loss, of a label that the score leaves out
+WORD_RATE = 0.3
 SVM_COSTS = (0.1, 1.0, 10.0)
 
 
@@ -44,6 +45,12 @@ class PairData(ExampleData):
 
         self.train_examples, self.validation_examples = examples(splits.train), examples(splits.validation)
         super().__init__(self.train_examples, self.validation_examples, batch_size, seed)
+
+
+def default_word_rate(splits: Splits[Pair], symbols: Symbols) -> float:
+    """Tuning moves the training terms away from all others, so it is off where validation asks about others."""
+    is_new = [not any(term in symbols.term_rows for term in row.item) for row in splits.validation]
+    return 0 if np.mean(is_new) > 0.5 else WORD_RATE
 
 
 def _components(bags: Bags, pairs: np.ndarray) -> list[list[str]]:

@@ -1,9 +1,8 @@
 """Groups of synonymous phrases, found from each phrase's nearest neighbours and never from all pairs."""
 
 import heapq
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,9 +15,12 @@ from relatum.progress import track
 from relatum.vectors.table import unit_length
 
 if TYPE_CHECKING:
+    from relatum.patterns.entailment import Entailment
     from relatum.patterns.model import PatternModel
 
-THRESHOLD = 0.8
+THRESHOLD, THRESHOLD_WITH_JUDGE = 0.8, 0.65
+JUDGED_ROUNDS, MIN_LOG_ODDS = 3, 3.0
+FREQUENCY_LEAN = 0.05  # cosine per e-fold of mentions
 NEIGHBOURS = 20
 NEGATIONS = frozenset(("not", "n't", "no", "never", "neither", "nor", "without"))
 BLOCK_CELLS = 20_000_000  # similarities held at a time
@@ -77,29 +79,51 @@ def _kind(model: "PatternModel", lemmas: Sequence[str]) -> tuple[object, ...]:
     return not NEGATIONS.isdisjoint(lemmas), lemmas[-1] == "by", *unknown
 
 
-def cluster(model: "PatternModel", phrases: Sequence[str], threshold: float) -> list[Cluster]:
+def cluster(
+    model: "PatternModel", phrases: Sequence[str], threshold: float | None, judge: "Entailment | None" = None
+) -> list[Cluster]:
     """Phrases with the same lemmas always share a group, and phrases of different kinds never do."""
+    if threshold is None:
+        threshold = THRESHOLD if judge is None else THRESHOLD_WITH_JUDGE
     counts = Counter(phrases)
     spellings: dict[tuple[str, ...], list[str]] = {}
     for phrase in sorted(counts, key=lambda phrase: (-counts[phrase], len(phrase), phrase)):
         spellings.setdefault(tuple(model.lexicon.lemmas(phrase)) or (phrase,), []).append(phrase)
     if len(spellings) > MAX_PHRASES:
         raise RelatumError(f"There are {len(spellings):,} distinct phrases, and the limit is {MAX_PHRASES:,}.")
-    by_kind: dict[object, list[tuple[str, ...]]] = {}
-    for key in spellings:
-        by_kind.setdefault(_kind(model, key), []).append(key)
+    written, directions = list(spellings.values()), unit_length(model.encode_lemmas(list(spellings)))
+    mentions = np.array([sum(counts[phrase] for phrase in forms) for forms in written])
 
-    clusters = []
-    for keys in by_kind.values():
-        directions = unit_length(model.encode_lemmas(keys))
-        cosines, numbers = nearest(directions, NEIGHBOURS + 1)
-        rows, places = np.nonzero((cosines >= threshold) & (numbers != np.arange(len(keys))[:, None]))
+    def centre_first(group: np.ndarray) -> np.ndarray:
+        merit = directions[group] @ directions[group].mean(axis=0) + FREQUENCY_LEAN * np.log(mentions[group])
+        return group[np.argsort(-merit.round(5), kind="stable")]
+
+    by_kind: dict[object, list[int]] = {}
+    for node, key in enumerate(spellings):
+        by_kind.setdefault(_kind(model, key), []).append(node)
+    groups = []
+    for nodes in map(np.array, by_kind.values()):
+        cosines, numbers = nearest(directions[nodes], NEIGHBOURS + 1)
+        rows, places = np.nonzero((cosines >= threshold) & (numbers != np.arange(len(nodes))[:, None]))
         edges = np.unique(np.sort(np.column_stack([rows, numbers[rows, places]]), axis=1), axis=0)
-        for group in average_linkage(directions, edges, threshold):
-            mentions = [sum(counts[phrase] for phrase in spellings[keys[node]]) for node in group]
-            central = directions[group] @ directions[group].mean(axis=0) + [0.05 * math.log(n) for n in mentions]
-            members = [
-                phrase for i in np.argsort(-central.round(5), kind="stable") for phrase in spellings[keys[group[i]]]
-            ]
-            clusters.append(Cluster(members[0], members, sum(mentions)))
+        groups += [centre_first(nodes[group]) for group in average_linkage(directions[nodes], edges, threshold)]
+    if judge:
+        groups = _confirmed(groups, [forms[0] for forms in written], judge, centre_first)
+
+    members = ([phrase for node in group for phrase in written[node]] for group in groups)
+    clusters = [Cluster(m[0], m, int(mentions[group].sum())) for m, group in zip(members, groups, strict=True)]
     return sorted(clusters, key=lambda found: (-found.count, found.name))
+
+
+def _confirmed(
+    groups: list[np.ndarray], names: list[str], judge: "Entailment", centre_first: Callable[[np.ndarray], np.ndarray]
+) -> list[np.ndarray]:
+    """Each group keeps the members that agree with its first. The rest get a few more turns, as a new group."""
+    settled = []
+    for _ in range(JUDGED_ROUNDS):
+        pairs = [(names[group[0]], names[node]) for group in groups for node in group[1:]]
+        agrees = iter(judge.log_odds([a for a, _ in pairs], [b for _, b in pairs]).min(axis=1) > MIN_LOG_ODDS)
+        kept = [np.array([True, *(next(agrees) for _ in group[1:])]) for group in groups]
+        settled += [group[stays] for group, stays in zip(groups, kept, strict=True)]
+        groups = [centre_first(group[~stays]) for group, stays in zip(groups, kept, strict=True) if not stays.all()]
+    return settled + [alone for group in groups for alone in group[:, None]]

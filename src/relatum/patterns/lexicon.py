@@ -20,6 +20,10 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CONTRACTED = {"cannot": "can not", "can't": "can not", "won't": "will not"}
 
 
+def without_slots(words: list[str]) -> list[str]:
+    return words[1:-1] if len(words) > 2 and words[0] in "XY" and words[-1] in "XY" else words
+
+
 @dataclass(frozen=True)
 class Phrases:
     """Word numbers laid end to end."""
@@ -48,11 +52,8 @@ class Lexicon:
         """Unknown words included. The slots of "X cause Y" and punctuation are dropped."""
         if not phrase.isascii():
             phrase = unicodedata.normalize("NFC", phrase).replace("’", "'")
-        chunks = phrase.split()
-        if len(chunks) > 2 and chunks[0] in "XY" and chunks[-1] in "XY":
-            chunks = chunks[1:-1]
         lemmas = []
-        for chunk in chunks:
+        for chunk in without_slots(phrase.split()):
             word = chunk.lower()
             if (lemma := self._lemma(word)) and word.isalnum() and word not in _CONTRACTED:
                 lemmas.append(lemma)

@@ -14,6 +14,7 @@ import torch
 from relatum.errors import RelatumError
 from relatum.patterns import clustering
 from relatum.patterns.encoders import ENCODERS, Encoder, NoComp, PatternBatch
+from relatum.patterns.entailment import scorer
 from relatum.patterns.lexicon import Lexicon
 from relatum.patterns.windows import FORMS, PATTERNS, Windows
 from relatum.storage.model_folder import SavedModel, link, saving
@@ -21,6 +22,7 @@ from relatum.vectors.table import WordVectors, unit_length
 
 WEIGHTS = "encoder.safetensors"
 BATCH = 1024
+PROPOSALS = 5  # for each neighbour asked for
 
 
 def strings(phrases: Iterable[str]) -> list[str]:
@@ -30,6 +32,13 @@ def strings(phrases: Iterable[str]) -> list[str]:
         place = next(i for i, phrase in enumerate(listed) if not isinstance(phrase, str))
         raise RelatumError(f"Item {place} is {listed[place]!r}, not text.")
     return listed
+
+
+def _paired(first: Iterable[str], second: Iterable[str]) -> tuple[list[str], list[str]]:
+    a, b = strings(first), strings(second)
+    if len(a) != len(b):
+        raise RelatumError(f"Patterns are scored in pairs, and there are {len(a)} first and {len(b)} second ones.")
+    return a, b
 
 
 class PatternModel:
@@ -95,12 +104,17 @@ class PatternModel:
             out[items] = self.encoder(self.vectors.vectors, batch).numpy()
         return out
 
-    def similarity(self, first: Iterable[str], second: Iterable[str]) -> np.ndarray:
-        """The cosine of each pair."""
-        a, b = self.encode(first), self.encode(second)
-        if len(a) != len(b):
-            raise RelatumError(f"similarity scores pairs, and got {len(a)} first and {len(b)} second patterns.")
-        return np.clip((unit_length(a) * unit_length(b)).sum(axis=1), -1, 1)
+    def similarity(self, first: Iterable[str], second: Iterable[str], rerank: str | None = None) -> np.ndarray:
+        """The cosine of each pair or, with `rerank="nli"`, an entailment model's score in the same range."""
+        pairs = _paired(first, second)
+        if rerank:
+            return scorer(rerank).similarity(*pairs)
+        a, b = (unit_length(self.encode(side)) for side in pairs)
+        return np.clip((a * b).sum(axis=1), -1, 1)
+
+    def entailment(self, first: Iterable[str], second: Iterable[str], rerank: str = "nli") -> np.ndarray:
+        """[pairs, 2]: the log-odds that the first pattern implies the second rather than contradicts it, and back."""
+        return scorer(rerank).log_odds(*_paired(first, second))
 
     @cached_property
     def pattern_vectors(self) -> np.ndarray:
@@ -111,8 +125,17 @@ class PatternModel:
     def _directions(self) -> np.ndarray:
         return unit_length(self.pattern_vectors)
 
-    def neighbours(self, pattern: str, k: int = 10, among: Iterable[str] | None = None) -> list[tuple[str, float]]:
-        """The `k` closest of the corpus's patterns, or of `among`, without `pattern` itself."""
+    def neighbours(
+        self, pattern: str, k: int = 10, among: Iterable[str] | None = None, rerank: str | None = None
+    ) -> list[tuple[str, float]]:
+        """The `k` closest of the corpus's patterns, or of `among`, without `pattern` itself.
+
+        With `rerank`, the encoder proposes several times as many, and an entailment model orders them.
+        """
+        if rerank:
+            proposed = [found for found, _ in self.neighbours(pattern, PROPOSALS * max(k, 10), among)]
+            rescored = self.similarity([pattern] * len(proposed), proposed, rerank).tolist()
+            return sorted(zip(proposed, rescored, strict=True), key=lambda pair: -pair[1])[:k]
         query = unit_length(self.encode([pattern]))[0]
         if not query.any():
             return []
@@ -126,9 +149,14 @@ class PatternModel:
         best = (i for i in np.argsort(-scores, kind="stable")[: max(k, 0) + 1] if candidates[i] != itself)
         return [(candidates[i], float(scores[i])) for i in best][:k]
 
-    def cluster(self, phrases: Iterable[str], threshold: float | None = None) -> list[clustering.Cluster]:
-        """Groups of synonyms, the most mentioned first. `threshold` is the mean cosine that a merge needs."""
-        return clustering.cluster(self, strings(phrases), clustering.THRESHOLD if threshold is None else threshold)
+    def cluster(
+        self, phrases: Iterable[str], threshold: float | None = None, rerank: str | None = None
+    ) -> list[clustering.Cluster]:
+        """Groups of synonyms, the most mentioned first. `threshold` is the mean cosine that a merge needs.
+
+        With `rerank`, a member must also imply its group's name and be implied by it.
+        """
+        return clustering.cluster(self, strings(phrases), threshold, scorer(rerank) if rerank else None)
 
     def export(self, target: str | Path | IO[str], patterns: Iterable[str] | None = None) -> None:
         """Write word2vec's text format. It has no spaces in its keys, so words are joined by "_"."""

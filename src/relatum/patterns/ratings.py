@@ -25,6 +25,7 @@ class RatedPairs:
     ratings: list[list[float]]  # one or more for each pair
     lengths: np.ndarray  # words in the pair's longer pattern
     raters: list[list[str]] | None = None
+    written: tuple[list[str], list[str]] | None = None  # before lemmatising
 
     @property
     def means(self) -> np.ndarray:
@@ -62,4 +63,12 @@ def relpatsim() -> RatedPairs:
     """The lemmatised patterns that the paper scores, with the ratings and lengths of the originals."""
     original = read_rated_pairs(benchmark_file("relpatsim", "annotationResult.txt"))
     lemmas = read_rated_pairs(benchmark_file("relpatsim", "lemmatizedTestData.txt"))
-    return RatedPairs("relPatSim", lemmas.first, lemmas.second, original.ratings, original.lengths, original.raters)
+    return RatedPairs(
+        "relPatSim",
+        lemmas.first,
+        lemmas.second,
+        original.ratings,
+        original.lengths,
+        original.raters,
+        (original.first, original.second),
+    )

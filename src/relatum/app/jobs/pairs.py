@@ -39,7 +39,7 @@ class PairSettings:
     hidden: bool
     svm: bool
     interactions: bool
-    word_rate: Annotated[float, Ge(0)]
+    word_rate: Annotated[float, Ge(0)] | None
     dropout: Annotated[float, Ge(0), Lt(1)]
     max_paths: Annotated[int, Gt(0), Le(10_000)]
     min_pairs: Annotated[int, Gt(0)] | None
@@ -88,7 +88,9 @@ def train(job: Job) -> Result:
     architecture = Architecture(model.words, model.paths, model.hidden, model.interactions)
     network = training.new_network(architecture, len(splits.labels), data.symbols, vectors, model.dropout)
     if model.words:
-        network.terms.rate = model.word_rate
+        # WordNet's labels are there to find links between other terms.
+        default_rate = 0 if from_wordnet else training.default_word_rate(splits, data.symbols)
+        network.terms.rate = default_rate if model.word_rate is None else model.word_rate
     unscored = [] if data_settings.path else datasets.UNSCORED.get(data_settings.name, [])
     classifier = training.pair_classifier(network, optimizer, splits.labels, unscored)
     if model.svm:

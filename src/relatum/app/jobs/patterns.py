@@ -89,7 +89,11 @@ def _examples(model: PatternModel) -> list[Any]:
 
 def evaluate(job: Job, model: PatternModel) -> Result:
     pairs = _rated(job.config["data"]["path"])
-    scores, ratings = model.similarity(pairs.first, pairs.second), pairs.means
+    rerank = job.config["rerank"] and str(job.config["rerank"])
+    sides = pairs.written if rerank and pairs.written else (pairs.first, pairs.second)
+    scores, ratings = model.similarity(sides[0], sides[1], rerank), pairs.means
+    if rerank:  # the scores are the entailment model's alone
+        job.labels.update(model=f"rerank {rerank}", dim=None, lr=None)
     metrics = {
         "spearman": similarity.spearman(scores, ratings),
         "spearman_interval": similarity.bootstrap_interval(scores, ratings),
@@ -98,7 +102,7 @@ def evaluate(job: Job, model: PatternModel) -> Result:
         "agreement": similarity.agreement(pairs),
     }
     tables: dict[str, list[Any]] = {"by_length": similarity.by_length(pairs, scores)}
-    if isinstance(model.encoder, GAC):
+    if isinstance(model.encoder, GAC) and not rerank:
         tables["gates"] = similarity.extreme_gates(model, pairs.first + pairs.second)
     rows = zip(pairs.first, pairs.second, ratings.tolist(), scores.tolist(), strict=True)
     return Result(metrics, tables, [dict(zip(("first", "second", "rating", "score"), r, strict=True)) for r in rows])

@@ -1,0 +1,59 @@
+import sys
+
+import pytest
+import torch
+
+import relatum
+from relatum.patterns import entailment
+
+transformers = pytest.importorskip("transformers")
+WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "x", "y", ".", "causes", "leads", "to", "is", "in"]
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """An entailment model with random weights, whose labels are in an unusual order."""
+    folder, names = tmp_path_factory.mktemp("nli"), ["NEUTRAL", "ENTAILMENT", "CONTRADICTION"]
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    labels = {"id2label": dict(enumerate(names)), "label2id": {name: n for n, name in enumerate(names)}}
+    config = transformers.BertConfig(vocab_size=len(WORDS), initializer_range=0.7, **sizes, **labels)
+    transformers.BertForSequenceClassification(config).save_pretrained(folder)
+    transformers.BertTokenizer(vocab={word: n for n, word in enumerate(WORDS)}).save_pretrained(folder)
+    return str(folder)
+
+
+def test_log_odds_are_those_of_the_library_pipeline(pattern_run, tiny, monkeypatch):
+    monkeypatch.setattr(entailment, "inference_dtype", lambda: torch.float32)
+    entailment.scorer.cache_clear()
+    stock, pairs = transformers.pipeline("text-classification", tiny), [("causes", "leads to"), ("is in", "leads to")]
+
+    def odds(a, b):
+        asked = {"text": f"X {a} Y.", "text_pair": f"X {b} Y."}
+        scores = {row["label"]: row["score"] for row in stock(asked, top_k=None, function_to_apply="none")}
+        return scores["ENTAILMENT"] - scores["CONTRADICTION"]
+
+    ours = relatum.load(pattern_run).entailment(*zip(*pairs, strict=True), tiny)
+    assert ours.ravel().tolist() == pytest.approx([odds(*p) for pair in pairs for p in (pair, pair[::-1])], abs=1e-4)
+
+
+def test_the_judge_orders_neighbours_and_splits_groups(pattern_run, monkeypatch):
+    def same_length(self, first, second):
+        odds = [9.0 if len(a.split()) == len(b.split()) else -9.0 for a, b in zip(first, second, strict=True)]
+        return torch.tensor(odds)[:, None].expand(-1, 2).numpy()
+
+    monkeypatch.setattr(entailment.Entailment, "__init__", lambda *_: None)
+    monkeypatch.setattr(entailment.Entailment, "log_odds", same_length)
+    model, phrases = relatum.load(pattern_run), ["leads to", "is part of", "stands near", "is located in", "causes"]
+    assert model.neighbours("leads to", 1, phrases, rerank="a/judge")[0][0] == "stands near"
+    groups = model.cluster(phrases, threshold=-1, rerank="a/judge")
+    assert sorted(sorted(group.members) for group in groups) == [["causes"], phrases[3:0:-2], phrases[:3:2]]
+
+
+def test_the_commands_take_rerank(command, pattern_run, files, tiny, monkeypatch):
+    assert "first_implies_second" in command("similar", pattern_run, "causes", "is in", "--rerank", tiny).ok().out
+    options = [f"run={pattern_run}", f"data.path={files.rated}", "logger=csv"]
+    assert "spearman" in command("evaluate", *options, f"rerank={tiny}").ok().out
+    assert "Unknown rerank" in command("evaluate", *options, "rerank=nil").cause()
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    assert "'transformers' extra" in command("evaluate", *options, "rerank=nli").cause()
