@@ -1,12 +1,12 @@
 """GAC's training against padded batches of single windows: the time to the same held-out loss.
 
-Both sides use Adam at the default rate, the same windows and the same precision, in a bare loop.
-The target is the best loss that the baseline reaches in its time, at the best of its batch sizes.
+Both sides use Adam, the same windows and the same precision, in a bare loop. Each gets the batch size and
+rate that do best in a short trial. The target is the best loss that the baseline reaches in its time.
 """
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, product
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,9 @@ from relatum.training.learner import Optimization
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.word2vec import NEGATIVES
 
-LR = 0.003
-BATCH_SIZES = (128, 512, 2048)
-TRIAL_SECONDS, BASELINE_SECONDS = 3, 15
+RATES = (0.003, 0.01, 0.03)
+BASELINE_BATCHES, RELATUM_BATCHES = (256, 1024), (128, 256)
+BASELINE_SECONDS, BASELINE_TRIAL, RELATUM_TRIAL = 20, 5, 2
 
 
 def baseline_losses(model: SkipGram, data: PatternData, size: int) -> Iterator[Tensor]:
@@ -69,19 +69,20 @@ def descend(
     vectors: Any,
     data: PatternData,
     size: int,
+    rate: float,
     bf16: bool,
     seconds: float,
     target: float = 0,
 ) -> tuple[float, float]:
     """The best held-out loss within `seconds`, or the first at `target`, and when it came."""
-    model = SkipGram(GAC(vectors.dim), vectors.vectors, vectors.context, Optimization(LR))
-    optimizer, stream = torch.optim.Adam(model.parameters(), LR, fused=True), losses(model, data, size)
+    model = SkipGram(GAC(vectors.dim), vectors.vectors, vectors.context, Optimization(rate))
+    optimizer, stream = torch.optim.Adam(model.parameters(), rate, fused=True), losses(model, data, size)
     with torch.autocast("cpu", enabled=bf16):
         next(stream)  # setting up is not timed
     spent, curve = 0.0, []
     while spent < seconds and not (curve and curve[-1][0] <= target):
         start = time.perf_counter()
-        while time.perf_counter() - start < (max(0.1, spent / 10) if target else seconds / 5):
+        while time.perf_counter() - start < (max(0.1, spent / 20) if target else seconds / 5):
             with torch.autocast("cpu", enabled=bf16):
                 loss = next(stream)
             optimizer.zero_grad()
@@ -93,19 +94,25 @@ def descend(
 
 
 def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any]:
-    text, settings = annotate(CorpusSettings(corpus)), VectorSettings(source="warm", epochs=1)
+    text, settings = annotate(CorpusSettings(corpus)), VectorSettings()
     words = build_vocabulary(text)
-    data = PatternData(
-        mine_patterns(text, words), words.index, words.counts, batch_size=256, subsample=settings.threshold(text)
-    )
+    windows = mine_patterns(text, words)
+    data = PatternData(windows, words.index, words.counts, batch_size=256, subsample=settings.threshold(text))
+
+    def tuned(losses: Callable[..., Iterator[Tensor]], sizes: tuple[int, ...], seconds: float) -> tuple[int, float]:
+        vectors = fitted_vectors(settings, text, dims[0])
+        return min(product(sizes, RATES), key=lambda tried: descend(losses, vectors, data, *tried, has_bf16(), seconds))
+
+    theirs = tuned(baseline_losses, BASELINE_BATCHES, BASELINE_TRIAL)
+    ours = tuned(relatum_losses, RELATUM_BATCHES, RELATUM_TRIAL)
+    note(f"batch size and rate: baseline {theirs}, Relatum {ours}")
     figures: dict[str, Any] = {}
     for dim in dims:
         vectors = fitted_vectors(settings, text, dim)
-        size = min(BATCH_SIZES, key=lambda n: descend(baseline_losses, vectors, data, n, has_bf16(), TRIAL_SECONDS))
         for bf16 in (False, True) if has_bf16() else (False,):
-            target, baseline = descend(baseline_losses, vectors, data, size, bf16, BASELINE_SECONDS)
-            reached, seconds = descend(relatum_losses, vectors, data, data.batch_size, bf16, BASELINE_SECONDS, target)
-            note(f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s by {size}s, or in {seconds:.1f} s")
+            target, baseline = descend(baseline_losses, vectors, data, *theirs, bf16, BASELINE_SECONDS)
+            reached, seconds = descend(relatum_losses, vectors, data, *ours, bf16, 2 * BASELINE_SECONDS, target)
+            note(f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s, against {seconds:.1f} s")
             require(reached <= target, "Relatum did not reach the baseline's loss")
             figures[f"ratio_{dim}"] = round(baseline / seconds, 1)
             if not bf16:

@@ -56,13 +56,13 @@ class WindowGroups:
         sizes = np.minimum(GROUP, self.used[which] - skipped)
         pattern = which[owners(sizes)]
         turn = ranges(epoch * self.used[which] + skipped, sizes)
-        contexts = self.windows.contexts[self.first[pattern] + turn % self.available[pattern]]
-        kept = random.random(contexts.shape, np.float32) < self.keep[contexts]
+        contexts = self.windows.contexts.take(self.first[pattern] + turn % self.available[pattern], axis=0)
+        kept = np.flatnonzero(random.random(contexts.shape, np.float32) < self.keep.take(contexts))
         rows = self.rows[which]
         return WindowBatch(
             PatternBatch.of(self.phrases, rows, rows),
-            torch.from_numpy(contexts[kept].astype(np.int64)),
-            torch.from_numpy(offsets_of(kept.sum(axis=1))[offsets_of(sizes)]),
+            torch.from_numpy(contexts.take(kept).astype(np.int64)),
+            torch.from_numpy(np.searchsorted(kept, offsets_of(sizes) * contexts.shape[1])),
             torch.from_numpy(np.searchsorted(self.noise, random.random(SHARED_NEGATIVES))),
             len(contexts),
         )

@@ -25,18 +25,24 @@ from relatum.vectors.word2vec import NEGATIVES
 def _positive_terms(
     h: np.ndarray, table: np.ndarray, contexts: np.ndarray, offsets: np.ndarray, gradient: np.ndarray
 ) -> float:
-    loss = 0.0
+    loss, slopes = 0.0, np.empty(4, np.float32)
     for pattern in range(len(h)):
-        vector, out = h[pattern], gradient[pattern]
-        for place in range(offsets[pattern], offsets[pattern + 1]):
-            context, score = table[contexts[place]], np.float32(0)
+        vector, out, last = h[pattern], gradient[pattern], offsets[pattern + 1] - 1
+        # Four rows at a time, so that their fetches from memory overlap. Past the end, the last is repeated.
+        for place in range(offsets[pattern], last + 1, 4):
+            a, b = table[contexts[place]], table[contexts[min(place + 1, last)]]
+            c, d = table[contexts[min(place + 2, last)]], table[contexts[min(place + 3, last)]]
+            sa = sb = sc = sd = np.float32(0)
             for i in range(len(vector)):
-                score += vector[i] * context[i]
-            small = math.exp(-abs(score))
-            loss += max(-float(score), 0.0) + math.log1p(small)
-            slope = np.float32(-(small if score > 0 else 1) / (1 + small))
+                x = vector[i]
+                sa, sb, sc, sd = sa + x * a[i], sb + x * b[i], sc + x * c[i], sd + x * d[i]
+            for k, score in enumerate((sa, sb, sc, sd)):
+                small, counts = math.exp(-abs(score)), place + k <= last
+                loss += (max(-float(score), 0.0) + math.log(np.float32(1 + small))) * counts
+                slopes[k] = -(small if score > 0 else 1) / (1 + small) * counts
+            sa, sb, sc, sd = slopes[0], slopes[1], slopes[2], slopes[3]
             for i in range(len(vector)):
-                out[i] += slope * context[i]
+                out[i] += sa * a[i] + sb * b[i] + sc * c[i] + sd * d[i]
     return loss
 
 
