@@ -1,6 +1,6 @@
 """A trained classifier of term pairs, ready to use."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,6 +18,7 @@ from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import Architecture, PairNetwork
 from relatum.pairs.terms import Pair, normalise
 from relatum.prediction import Evidence, Link, Prediction, best_links, labelled, relations_among
+from relatum.progress import track
 from relatum.storage.model_folder import SavedModel
 from relatum.storage.writing import read_json
 from relatum.vectors.table import WordVectors
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 WEIGHTS, SYMBOLS, FREQUENT = "network.safetensors", "symbols.json", "frequent-paths.safetensors"
 DATA, TERMS = "data.parquet", "terms.parquet"
-BATCH = 500
+BATCH = 200
 MAX_EVIDENCE = 3
 NO_CORPUS = "no paths to use: the corpus is gone, so attach one with load(run, corpus=…)"
 NO_PATH = "no paths to use: none joins these terms in the corpus"
@@ -37,7 +38,8 @@ def judge(network: PairNetwork, inputs: PairInputs, bags: Bags) -> tuple[np.ndar
     """Each pair's scores, and the entries of its bag that did most for its label, from different sentences."""
     network.eval()
     scores, quoted = [], list[list[int]]()
-    for start in range(0, len(inputs.terms), BATCH):
+    starts = range(0, len(inputs.terms), BATCH)
+    for start in track(starts, "Classifying", "batches", len(starts)):
         items = np.arange(start, min(start + BATCH, len(inputs.terms)))
         batch = inputs.batch(items)
         with torch.no_grad():
@@ -128,19 +130,22 @@ class PairModel:
 
     def predict(self, pairs: Iterable[Sequence[str]]) -> list[Prediction]:
         listed = [_as_pair(place, pair) for place, pair in enumerate(pairs)]
-        answers: dict[Pair, Prediction] = {}
-        for group, bags, numbers, node_rows, lack in self._groups(list(dict.fromkeys(listed))):
+        answers = dict(self._answers(list(dict.fromkeys(listed)), self.labels))
+        return [answers[pair] for pair in listed]
+
+    def _answers(self, pairs: list[Pair], wanted: Collection[str]) -> Iterator[tuple[Pair, Prediction]]:
+        """For the pairs that get one of the `wanted` labels. Spelling out evidence is much of the work."""
+        for group, bags, numbers, node_rows, lack in self._groups(pairs):
             inputs = PairInputs(group, bags, numbers, node_rows, self.symbols, self.vectors)
             scores, quoted = judge(self.network, inputs, bags)
-            unknown = np.append(~inputs.untrained.any(axis=1), False)[np.where(inputs.terms < 0, ~inputs.terms, -1)]
             outcomes = labelled(scores, self.settings["temperature"], self.labels)
-            for pair, outcome, entries, missing in zip(group, outcomes, quoted, unknown.tolist(), strict=True):
-                notes = [lack] if self.network.architecture.paths and not entries else []
-                notes += [
-                    f"no vector for '{t}'" for t, lacks in zip(pair, missing, strict=True) if lacks and self.vectors
-                ]
-                answers[pair] = Prediction(*outcome, [_evidence(bags, entry) for entry in entries], "; ".join(notes))
-        return [answers[pair] for pair in listed]
+            for pair, outcome, entries, rows in zip(group, outcomes, quoted, inputs.terms.tolist(), strict=True):
+                if outcome[0] in wanted:
+                    notes = [lack] if self.network.architecture.paths and not entries else []
+                    for term, row in zip(pair, rows, strict=True):
+                        if self.vectors and row < 0 and not inputs.untrained[~row].any():
+                            notes.append(f"no vector for '{term}'")
+                    yield pair, Prediction(*outcome, [_evidence(bags, entry) for entry in entries], "; ".join(notes))
 
     def discover(
         self,
@@ -148,7 +153,7 @@ class PairModel:
         relation: str | None = None,
         top: int = 200,
         min_probability: float = 0.5,
-        candidates: int = 100_000,
+        candidates: int = 50_000,
     ) -> list[Link]:
         """The likeliest links among the corpus's nouns, or between them and `terms`, relation by relation."""
         from relatum.pairs.discovery import propose
@@ -164,8 +169,8 @@ class PairModel:
         pairs = propose(self.source, [terms] if isinstance(terms, str) else terms, candidates)
         links = (
             Link(x, answer.label, y, answer.probabilities[answer.label], answer.evidence)
-            for (x, y), answer in zip(pairs, self.predict(pairs), strict=True)
-            if answer.label in wanted and answer.evidence
+            for (x, y), answer in self._answers(pairs, wanted)
+            if answer.evidence
         )
         return best_links((link for link in links if link.probability >= min_probability), top)
 

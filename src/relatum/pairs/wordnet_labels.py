@@ -16,7 +16,7 @@ from relatum.storage.writing import write_table
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
 COMMON_SENSES = 2  # a rare sense would label a pair in a way that the corpus never means
 LEVELS = 5  # further up, everything is an "object" or an "abstraction"
 MAX_MEETINGS = 400_000
