@@ -17,7 +17,7 @@ from relatum.pairs.wordnet_labels import Labeller
 from relatum.patterns.clustering import THRESHOLD
 from relatum.patterns.ratings import RatedPairs, read_rated_pairs, relpatsim
 
-THRESHOLDS = (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
+THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85)
 TOP = 200
 
 

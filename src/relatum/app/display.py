@@ -12,7 +12,7 @@ PIPED_WIDTH = 200
 
 def cell_text(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.2f}" if abs(value) >= 10 else f"{value:g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
+        return f"{value:.2f}" if abs(value) >= 10 else f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
     if isinstance(value, list) and all(isinstance(item, int | float | str) for item in value):
         return ", ".join(map(cell_text, value))
     return as_text(value)

@@ -23,6 +23,9 @@ JUDGED_ROUNDS, MIN_LOG_ODDS = 3, 3.0
 FREQUENCY_LEAN = 0.05  # cosine per e-fold of mentions
 NEIGHBOURS = 20
 NEGATIONS = frozenset(("not", "n't", "no", "never", "neither", "nor", "without"))
+_ENDINGS = "in/at/within/inside on/upon to/into/toward/towards by for from with of as about against after before "
+_ENDINGS += "between under over through near than like during around across since until without be"
+ENDINGS = {word: alike for alike in _ENDINGS.split() for word in alike.split("/")}
 BLOCK_CELLS = 20_000_000  # similarities held at a time
 MAX_PHRASES = 500_000  # distinct ones; the search takes time in their square
 
@@ -73,10 +76,12 @@ def average_linkage(directions: np.ndarray, edges: np.ndarray, threshold: float)
     return list(members.values())
 
 
-def _kind(model: "PatternModel", lemmas: Sequence[str]) -> tuple[object, ...]:
-    """What the vectors cannot see, and a merge must not lose: negation, the passive, unknown words."""
+def _kind(model: "PatternModel", lemmas: Sequence[str], by_ending: bool) -> tuple[object, ...]:
+    """What the vectors barely see, and a merge must not lose: negation, unknown words, and the last
+    preposition, which sets "born in" apart from "born to" and "uses" from "is used by"."""
     unknown = [word for word in lemmas if word not in model.vectors.index]
-    return not NEGATIONS.isdisjoint(lemmas), lemmas[-1] == "by", *unknown
+    ending = ENDINGS.get(lemmas[-1])
+    return not NEGATIONS.isdisjoint(lemmas), ending if by_ending else ending == "by", *unknown
 
 
 def cluster(
@@ -100,7 +105,7 @@ def cluster(
 
     by_kind: dict[object, list[int]] = {}
     for node, key in enumerate(spellings):
-        by_kind.setdefault(_kind(model, key), []).append(node)
+        by_kind.setdefault(_kind(model, key, by_ending=judge is None), []).append(node)
     groups = []
     for nodes in map(np.array, by_kind.values()):
         cosines, numbers = nearest(directions[nodes], NEIGHBOURS + 1)

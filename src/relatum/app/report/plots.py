@@ -21,6 +21,7 @@ STYLE: Any = {
     "legend.frameon": False,
 }
 MODELS = ("gac", "add", "rnn", "gru", "lstm", "nocomp", "lexnet", "lexnet_h", "pb", "ds_h", "ds", "ranking", "svm")
+PUBLISHED_DIM = 500
 MAX_CURVES = 12
 styled = matplotlib.rc_context(STYLE)
 
@@ -39,13 +40,17 @@ def _colour(model: str) -> str:
 @styled
 def spearman_by_dimension(rows: Sequence[Record]) -> Figure:
     """Figure 4 of Takase et al. Bars show the spread over seeds, and crosses the published figures."""
-    figure, axes = _axes(xlabel="dimension", ylabel="Spearman's ρ", xticks=sorted({row["dim"] for row in rows}))  # type: ignore[arg-type]
+    figure, axes = _axes(
+        xlabel="dimension",
+        ylabel="Spearman's ρ",
+        xticks=sorted({row["dim"] for row in rows} | {PUBLISHED_DIM for row in rows if row.get("published")}),
+    )  # type: ignore[arg-type]
     for model in dict.fromkeys(row["model"] for row in rows):
         own = sorted((row for row in rows if row["model"] == model), key=lambda row: row["dim"])
         dims, scores, spreads = ([row.get(key) or 0 for row in own] for key in ("dim", "spearman", "spread"))
         axes.errorbar(dims, scores, spreads, marker="o", capsize=3, label=model, color=_colour(model))
         if own[0].get("published"):
-            axes.plot(500, own[0]["published"], "x", color=_colour(model))
+            axes.plot(PUBLISHED_DIM, own[0]["published"], "x", color=_colour(model))
     if any(row.get("published") for row in rows):
         axes.plot([], [], "x", color="grey", label="published\n(2B words)")
     figure.legend(loc="outside right upper")
@@ -80,6 +85,7 @@ def gates(rows: Sequence[Record]) -> Figure:
     for row in rows:
         patterns[row["pattern"]].append(row)
     longest = max(map(len, patterns.values()))
+    low, high = (bound(row[gate] for row in rows for gate in ("input", "forget")) for bound in (min, max))
     figure = Figure((11, 0.6 + 0.27 * len(patterns)), layout="constrained")
     for axes, gate in zip(figure.subplots(1, 2), ("input", "forget"), strict=True):
         grid = np.full((len(patterns), longest), np.nan)
@@ -92,9 +98,9 @@ def gates(rows: Sequence[Record]) -> Figure:
                     row["word"],
                     ha="center",
                     va="center",
-                    color="white" if row[gate] > 0.6 else "black",
+                    color="white" if row[gate] > low + 0.6 * (high - low) else "black",
                 )
-        mesh = axes.pcolormesh(grid, cmap="Blues", vmin=0, vmax=1, edgecolors="white")
+        mesh = axes.pcolormesh(grid, cmap="Blues", vmin=low, vmax=high, edgecolors="white")
         axes.set(title=f"{gate} gate", ylim=(len(patterns), 0))
         axes.set_axis_off()
     figure.colorbar(mesh, ax=figure.axes, label="openness", shrink=0.8)
