@@ -29,9 +29,9 @@ from relatum.training.learner import Optimization
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.word2vec import NEGATIVES
 
-RATES = (0.003, 0.01, 0.03)
-BASELINE_BATCHES, RELATUM_BATCHES = (256, 1024), (128, 256)
-BASELINE_SECONDS, BASELINE_TRIAL, RELATUM_TRIAL = 20, 5, 2
+RATES = (0.01, 0.03)
+BASELINE_BATCHES, RELATUM_BATCHES = (256, 1024), (256, 512)
+BASELINE_SECONDS, BASELINE_TRIAL, RELATUM_TRIAL = 20, 10, 4
 
 
 def baseline_losses(model: SkipGram, data: PatternData, size: int) -> Iterator[Tensor]:

@@ -26,7 +26,7 @@ MAX_CURVES = 12
 styled = matplotlib.rc_context(STYLE)
 
 
-def _axes(height: float = 3.4, width: float = 5.4, **labels: str) -> tuple[Figure, Axes]:
+def _axes(height: float = 3.4, width: float = 5.4, **labels: Any) -> tuple[Figure, Axes]:
     figure = Figure((width, height), layout="constrained")
     axes = figure.add_subplot()
     axes.set(**labels)
@@ -44,7 +44,7 @@ def spearman_by_dimension(rows: Sequence[Record]) -> Figure:
         xlabel="dimension",
         ylabel="Spearman's ρ",
         xticks=sorted({row["dim"] for row in rows} | {PUBLISHED_DIM for row in rows if row.get("published")}),
-    )  # type: ignore[arg-type]
+    )
     for model in dict.fromkeys(row["model"] for row in rows):
         own = sorted((row for row in rows if row["model"] == model), key=lambda row: row["dim"])
         dims, scores, spreads = ([row.get(key) or 0 for row in own] for key in ("dim", "spearman", "spread"))
