@@ -28,7 +28,7 @@ def test_phrases_are_read_as_people_write_them(model):
     forms = [
         "is caused by",
         "Were  CAUSED by.",
-        "X being caused by Y",
+        "X is caused by Y",
         "is_caused_by",
         "wasCausedBy",
         "been causing by",

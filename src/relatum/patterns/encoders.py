@@ -78,8 +78,11 @@ class NoComp(Encoder):
         return self.table(batch.rows.clamp(min=0)) * (batch.rows >= 0)[:, None]
 
 
+State = tuple[Tensor, ...]  # h comes first; empty for the zero state, whose products are skipped
+
+
 class Recurrent(Encoder):
-    """Each gate g has the input W_gx x + W_gh h, and all the gates' matrices are stacked."""
+    """Each gate g has the input z = W_gx x + W_gh h, and all the gates' matrices are stacked."""
 
     gates: int
 
@@ -88,52 +91,58 @@ class Recurrent(Encoder):
         self.from_word = nn.Linear(dim, self.gates * dim, bias=False)
         self.from_state = nn.Linear(dim, self.gates * dim, bias=False)
 
-    def step(self, x: Tensor, wx: Tensor, state: tuple[Tensor, ...] | None) -> tuple[Tensor, ...]:
-        """The next state, with h first. `None` is the zero state, whose products are skipped."""
+    def step(self, x: Tensor, z: Tensor, state: State) -> State:
         raise NotImplementedError
 
-    def states(self, vectors: Tensor, tree: PrefixTree) -> list[tuple[Tensor, ...]]:
-        x = vectors.index_select(0, tree.symbols)
-        wx = self.from_word(x)  # once for each distinct word
-        levels: list[tuple[Tensor, ...]] = []
-        for inputs, sources, parents in zip(tree.inputs, tree.sources, tree.parents, strict=True):
-            state = tuple(part.index_select(0, sources[parents]) for part in levels[-1]) if levels else None
-            levels.append(self.step(x.index_select(0, inputs), wx.index_select(0, inputs), state))
-        return levels
+    def recur(self, h: Tensor) -> Tensor:
+        return self.from_state(h)
 
     def compose(self, vectors: Tensor, batch: PatternBatch) -> Tensor:
-        return torch.cat([h for h, *_ in self.states(vectors, batch.tree)]).index_select(0, batch.tree.ends)
+        tree, state, levels = batch.tree, State(), list[Tensor]()
+        x = vectors.index_select(0, tree.symbols)
+        # Each product is taken once: for each distinct word, and for each node that has children.
+        sizes, order = list(map(len, tree.inputs)), torch.cat(tree.inputs)
+        words, offered = (rows.index_select(0, order).split(sizes) for rows in (x, self.from_word(x)))
+        for word, z, sources, parents in zip(words, offered, tree.sources, tree.parents, strict=True):
+            if state:
+                state = tuple(part.index_select(0, sources) for part in state)
+                z = z + self.recur(state[0]).index_select(0, parents)
+            state = self.step(word, z, tuple(part.index_select(0, parents) for part in state))
+            levels.append(state[0])
+        return torch.cat(levels).index_select(0, tree.ends)
 
 
 class RNN(Recurrent):
     gates = 1
 
-    def step(self, x: Tensor, wx: Tensor, state: tuple[Tensor, ...] | None) -> tuple[Tensor, ...]:
-        return (torch.tanh(wx + self.from_state(state[0]) if state else wx),)
+    def step(self, x: Tensor, z: Tensor, state: State) -> State:
+        return (torch.tanh(z),)
 
 
 class LSTM(Recurrent):
     gates = 4
 
-    def step(self, x: Tensor, wx: Tensor, state: tuple[Tensor, ...] | None) -> tuple[Tensor, ...]:
-        i, f, o, g = (wx + self.from_state(state[0]) if state else wx).chunk(4, dim=1)
+    def step(self, x: Tensor, z: Tensor, state: State) -> State:
+        i, f, o, g = z.chunk(4, dim=1)
         c = torch.sigmoid(i) * torch.tanh(g) + (torch.sigmoid(f) * state[1] if state else 0)
         return torch.sigmoid(o) * torch.tanh(c), c
 
 
 class GRU(Recurrent):
-    """As Cho et al. (2014) give it: the reset gate acts before the recurrent product."""
+    """As Cho et al. (2014) give it: the reset gate acts before the third recurrent product."""
 
     gates = 3
 
-    def step(self, x: Tensor, wx: Tensor, state: tuple[Tensor, ...] | None) -> tuple[Tensor, ...]:
-        r, z, g = wx.chunk(3, dim=1)
+    def recur(self, h: Tensor) -> Tensor:
+        return F.pad(F.linear(h, self.from_state.weight[: 2 * h.shape[1]]), (0, h.shape[1]))
+
+    def step(self, x: Tensor, z: Tensor, state: State) -> State:
+        r, u, g = z.chunk(3, dim=1)
         if not state:
-            return ((1 - torch.sigmoid(z)) * torch.tanh(g),)
-        (h,) = state
-        w_r, w_z, w_g = self.from_state.weight.chunk(3)
-        r, z = torch.sigmoid(r + F.linear(h, w_r)), torch.sigmoid(z + F.linear(h, w_z))
-        return (z * h + (1 - z) * torch.tanh(g + F.linear(r * h, w_g)),)
+            return ((1 - torch.sigmoid(u)) * torch.tanh(g),)
+        (h,), u = state, torch.sigmoid(u)
+        g = g + F.linear(torch.sigmoid(r) * h, self.from_state.weight[2 * h.shape[1] :])
+        return (u * h + (1 - u) * torch.tanh(g),)
 
 
 class GAC(Recurrent):
@@ -146,12 +155,8 @@ class GAC(Recurrent):
         for weight in self.parameters():
             nn.init.zeros_(weight)  # every gate starts half open
 
-    def open_gates(self, wx: Tensor, h: Tensor | None) -> tuple[Tensor, ...]:
-        """The input and forget gates."""
-        return torch.sigmoid(wx if h is None else wx + self.from_state(h)).chunk(2, dim=1)
-
-    def step(self, x: Tensor, wx: Tensor, state: tuple[Tensor, ...] | None) -> tuple[Tensor, ...]:
-        i, f = self.open_gates(wx, state[0] if state else None)
+    def step(self, x: Tensor, z: Tensor, state: State) -> State:
+        i, f = torch.sigmoid(z).chunk(2, dim=1)
         return (torch.tanh(f * state[0] + i * x if state else i * x),)
 
 

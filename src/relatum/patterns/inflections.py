@@ -20,11 +20,7 @@ def inflections(pipeline: Path | None) -> dict[str, str]:
         for inflected, plain in reversed(rules.get(pos, [])):
             forms |= {lemma.removesuffix(plain) + inflected: lemma for lemma in lemmas if lemma.endswith(plain)}
         forms |= {form: lemmas[0] for form, lemmas in irregular.get(pos, {}).items()}
-    # A form that is itself a word stays as it is, except for gerunds, which are listed as nouns.
-    verbs = set(index.get("verb", ()))
-    words = {lemma for pos in PARTS_OF_SPEECH for lemma in index.get(pos, ())}
-    return {
-        form: lemma
-        for form, lemma in forms.items()
-        if form not in words or (form.endswith("ing") and form not in verbs)
-    }
+    # A form that is a word of its own stays, though not a noun that is also a gerund or a past tense ("led").
+    verbs, nouns = set(index.get("verb", ())), set(index.get("noun", ())) - set(irregular.get("verb", ()))
+    words = verbs | {noun for noun in nouns if not noun.endswith("ing")}
+    return {form: lemma for form, lemma in forms.items() if form not in words}

@@ -88,11 +88,11 @@ def agreement(pairs: RatedPairs) -> dict[str, float]:
 def gate_trace(encoder: Encoder, words: torch.Tensor) -> np.ndarray:
     """[words, 2]: how open GAC's input and forget gates are at each word, as a root mean square."""
     assert isinstance(encoder, GAC)
-    trace, h = [], None
+    trace, h = [], torch.zeros_like(words[:1])
     for x in words.flip(0).split(1):
-        wx = encoder.from_word(x)
-        trace.append([float(gate.square().mean().sqrt()) for gate in encoder.open_gates(wx, h)])
-        (h,) = encoder.step(x, wx, None if h is None else (h,))
+        z = encoder.from_word(x) + encoder.recur(h)
+        trace.append(torch.sigmoid(z).view(2, -1).square().mean(dim=1).sqrt().tolist())
+        (h,) = encoder.step(x, z, (h,))
     return np.array(trace[::-1])
 
 
