@@ -8,7 +8,7 @@ defaults:
 task: similarity  # or pairs, semeval
 run: null  # the newest finished run that suits the task
 against: null
-features: embeddings
+features: null  # for the SVM that task=semeval fits on a pattern run; null is embeddings
 rerank: null  # nli, or an entailment model's name or folder
 seed: 0
 

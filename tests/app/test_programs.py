@@ -9,6 +9,8 @@ import pytest
 import torch
 
 import relatum
+from relatum.app import evaluate
+from relatum.app.config import compose
 from relatum.training.learner import Learner
 
 
@@ -37,6 +39,7 @@ def weights(run):
         (["vectors=file", "vectors.path=v.txt", "corpus.path=nowhere"], "has 2 dimensions, not dim=16"),
         (["trainer.accelerator=abacus"], "trainer: .*abacus"),
         (["model=lexnet", "data=semeval"], "holds no term pairs"),
+        (["features=full"], "are for sentence models"),
         (["resume=nowhere"], "no run or sweep to resume"),
     ],
 )
@@ -139,3 +142,19 @@ def test_python_has_the_programs_too(small, files, tmp_path, monkeypatch):
     assert "Test scores" in relatum.report(run).read_text()
     with pytest.raises(relatum.RelatumError, match="Unknown key"):
         relatum.train("dimm=1")
+
+
+def test_evaluation_never_scores_the_training_rows_or_ignores_a_key(command, pair_run, sentence_run, files, tmp_path):
+    command(
+        "evaluate", "task=pairs", f"run={pair_run}", f"data.path={files.pairs}", "logger=csv", "hydra.run.dir=e"
+    ).ok()
+    assert json.loads((tmp_path / "e" / "metrics.json").read_text())["train_test_overlap"] == 0
+    outcome = command("evaluate", "task=semeval", f"run={sentence_run}", "features=full", "logger=csv")
+    assert "trained with features=embeddings" in outcome.cause()
+
+
+def test_with_no_run_evaluation_trains_the_default_first(command, small, files, monkeypatch):
+    monkeypatch.setattr(evaluate, "compose", lambda program, overrides: compose(program, [*overrides, *small]))
+    outcome = command("evaluate", "task=pairs", f"data.path={files.pairs}", "logger=csv").ok()
+    assert "model=lexnet is trained first" in outcome.err
+    assert "weighted_f1" in outcome.out

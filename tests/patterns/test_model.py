@@ -25,14 +25,7 @@ def model(pattern_run):
 
 
 def test_phrases_are_read_as_people_write_them(model):
-    forms = [
-        "is caused by",
-        "Were  CAUSED by.",
-        "X is caused by Y",
-        "is_caused_by",
-        "wasCausedBy",
-        "been causing by",
-    ]
+    forms = ["is caused by", "Were  CAUSED by.", "X is caused by Y", "is_caused_by", "wasCausedBy", "been causing by"]
     assert model.lemmatise(forms) == [["be", "cause", "by"]] * len(forms)
     assert model.lemmatise(["led to"]) == [["lead", "to"]]  # the corpus has only "leads"
 

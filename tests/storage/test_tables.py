@@ -34,6 +34,8 @@ def lines(separator, before="", after=""):
         "My pairs, version 2\n\nx\ty\tlabel\n" + lines("\t"),
         "My pairs,,\n,,\nx,y,label\n" + lines(",") + ",,\n",
         "My pairs\n" + lines("\t"),
+        "Pairs, March, final\n\nx,y,label\n" + lines(","),
+        "".join(f'{{"a": "{x}", "b": "{y}", "c": "{label}"}}\n' for x, y, label in ROWS),
         "sep=;\n" + lines(";"),
         lines("\t").replace("\n", "\r\n\r\n"),
         lines("\t").replace("\n", "\r").rstrip(),
@@ -47,6 +49,10 @@ def lines(separator, before="", after=""):
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(text):
     assert read(text) == ROWS
+
+
+def test_a_label_named_like_a_header_costs_no_row():
+    assert len(read("a\tb\trelation\nc\td\tnone\ne\tf\trelation\n")) == 3
 
 
 def test_a_stray_quotation_mark_swallows_no_rows():

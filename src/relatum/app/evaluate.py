@@ -1,6 +1,7 @@
 """One evaluation job."""
 
 import importlib
+import json
 import logging
 import time
 from collections.abc import Sequence
@@ -46,6 +47,18 @@ def find_or_train(grains: tuple[str, ...], default_model: str, config: Config, o
     return train.run(fresh, OUTPUTS.absolute() / f"train-{time.strftime('%Y%m%d-%H%M%S')}-default").folder
 
 
+def _default_run(task: Task, config: Config) -> Path:
+    grains = ("patterns",) if config["features"] else task.grains  # a saved classifier's features are fixed
+    data = [f"data.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in config["data"].items()]
+    return find_or_train(grains, task.default_model, config, data if task.module == "pairs" else ())
+
+
+def _is_training_file(path: str | None, trained: Run) -> bool:
+    paths = (path, trained.record.get("config", {}).get("data", {}).get("path"))
+    files = [Path(str(name)).expanduser() for name in paths if name]
+    return len(files) == 2 and all(map(Path.is_file, files)) and files[0].samefile(files[1])
+
+
 def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
     if (folder / "model").exists():
         raise RelatumError(f"{shown(folder)} holds a training run. Give the evaluation a folder of its own.")
@@ -53,17 +66,19 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         refuse_unknown(config, KEYS)
         if (task := TASKS.get(str(config["task"]))) is None:
             raise RelatumError(f"Unknown task '{config['task']}'. Choose from {', '.join(TASKS)}.")
-        for key, needed in (("rerank", "similarity"), ("against", "pairs")):
+        for key, needed in (("rerank", "similarity"), ("against", "pairs"), ("features", "semeval")):
             if config[key] and config["task"] != needed:
                 raise RelatumError(f"{key}= goes with task={needed}.")
-        wanted = [f"data={config['data']['name']}"] if task.module == "pairs" else []
-        saved = open_model(str(config["run"] or find_or_train(task.grains, task.default_model, config, wanted)))
+        saved = open_model(str(config["run"] or _default_run(task, config)))
         if saved.grain not in task.grains:
             raise RelatumError(
                 f"task={config['task']} scores models of {' or '.join(task.grains)}, and {shown(saved.folder)} "
                 f"holds {saved.name}, a model of {saved.grain}."
             )
         trained = Run(saved.folder.parent)
+        if saved.grain != "patterns" and _is_training_file(config["data"]["path"], trained):
+            log.info("The run was trained on this file, so only its test split is scored.")
+            config["data"]["path"] = None
         own_data = trained.labels.get("data") or task.default_data
         labels = {"task": config["task"], "model": saved.name, "data": train.data_label(config["data"], own_data)}
         record |= {"sweep": sweep, "labels": trained.labels | labels, "model": str(saved.folder.resolve())}

@@ -14,6 +14,7 @@ from relatum.app.jobs import Job
 from relatum.app.resuming import changed_settings, earlier_run
 from relatum.app.runs import Run, recording, shown
 from relatum.app.tracking import tracking
+from relatum.errors import RelatumError
 
 log = logging.getLogger(__name__)
 KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "features", "optimizer", "trainer",
@@ -42,16 +43,12 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
     with recording(folder, "train", config) as record:
         record |= {"wandb": earlier.record["wandb"]} if earlier and "wandb" in earlier.record else {}
         model = config["model"]
-        labels = {
-            "grain": model["grain"],
-            "model": model["name"],
-            **{key: config[key] for key in ("dim", "lr", "seed")},
-        }
-        record |= {
-            "sweep": sweep,
-            "labels": labels | {"data": data_label(config["data"], DEFAULT_DATA.get(model["grain"]))},
-        }
+        labels = {"grain": model["grain"], "model": model["name"]} | {key: config[key] for key in ("dim", "lr", "seed")}
+        labels["data"] = data_label(config["data"], DEFAULT_DATA.get(model["grain"]))
+        record |= {"sweep": sweep, "labels": labels}
         refuse_unknown(config, KEYS)
+        if model["grain"] != "sentences" and (config["encoder"] or config["features"]):
+            raise RelatumError(f"encoder= and features= are for sentence models, not for model={model['name']}.")
         config |= vars(settings(_Numbers, "", {key: config[key] for key in ("dim", "seed")}))
         with tracking(config, folder, record) as tracked:
             from pytorch_lightning import seed_everything

@@ -17,8 +17,38 @@ log = logging.getLogger(__name__)
 BENCHMARKS = ("khn", "bless", "root09", "evalution", "cogalex")
 UNSCORED = {"cogalex": ["RANDOM"]}  # the shared task weighs the other four classes
 TERM_COLUMNS = {
-    "x": ("x", "term1", "word1", "w1", "first", "term a", "word a", "source", "head", "subject", "hyponym", "concept"),
-    "y": ("y", "term2", "word2", "w2", "second", "term b", "word b", "target", "tail", "object", "hypernym", "relatum"),
+    "x": (
+        "x",
+        "term1",
+        "word1",
+        "w1",
+        "first",
+        "term a",
+        "word a",
+        "source",
+        "head",
+        "subject",
+        "child",
+        "term",
+        "hyponym",
+        "concept",
+    ),
+    "y": (
+        "y",
+        "term2",
+        "word2",
+        "w2",
+        "second",
+        "term b",
+        "word b",
+        "target",
+        "tail",
+        "object",
+        "parent",
+        "category",
+        "hypernym",
+        "relatum",
+    ),
 }
 POSITIVE_NAMES = ("true", "1", "yes", "positive", "pos")
 

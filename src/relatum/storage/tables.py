@@ -80,11 +80,9 @@ def read_table_lines(path: Path, encoding: str = ENCODING) -> list[str]:
 def parse_table(path: Path, lines: list[str], roles: Roles, telltale: re.Pattern[str] | None = None) -> Table:
     """`telltale` is found in the cells of the first role, wherever its column stands."""
     first = next((line for line in lines if line.strip()), "")
-    rows = (
-        _json_rows(path, lines) if re.match(r'\s*(\[?\s*\{\s*"|\[\s*$)', first) else _delimited_rows(path, lines, roles)
-    )
-    rows = _without_empty_columns(rows)
-    start, columns = _find_header(rows, roles) or (None, None)
+    is_json = re.match(r'\s*(\[?\s*\{\s*"|\[\s*$)', first) is not None
+    rows = _without_empty_columns(_json_rows(path, lines) if is_json else _delimited_rows(path, lines, roles))
+    start, columns = _find_header(rows, roles) or (0 if is_json else None, None)
     header = None if start is None else rows[start].cells
     if start is None:
         start = _count_titles(rows) if _usual_width(rows) > 1 else 0
@@ -208,10 +206,13 @@ def _find_header(rows: list[Row], roles: Roles) -> tuple[int, dict[str, int]] | 
             if (place := next((p for p in places if p not in found.values()), None)) is not None:
                 found[role] = place
         last = list(roles)[-1]
-        named = len(found) == len(roles) or (last in ("label", "rating") and found.get(last, -1) >= len(roles) - 1)
-        # What stands above a header is narrower than it or, in a single column, set off from it.
+        named = len(found) == len(roles)
+        if not named and last in ("label", "rating") and (place := found.get(last, -1)) >= len(roles) - 1:
+            # If other rows have it too, it is a label that happens to be called "type" or "class".
+            named = all(other.cells == row.cells or other.cells[place:][:1] != [row.cells[place]] for other in rows)
+        # What stands above a header is narrower than it, or set off from it by a blank line.
         above = rows[:index]
-        set_off = len(names) == 1 and 0 < index <= 3 and row.line > above[-1].line + 1
+        set_off = 0 < index <= 3 and row.line > above[-1].line + 1
         if named and (set_off or all(len(title.cells) < max(len(names), 1) for title in above)):
             return index, found
     return None

@@ -88,6 +88,8 @@ def _examples(model: PatternModel) -> list[Any]:
 
 
 def evaluate(job: Job, model: PatternModel) -> Result:
+    if (name := job.config["data"]["name"]) != "auto":
+        raise RelatumError(f"data={name} holds no rated pairs. task=similarity takes relPatSim, or data.path=FILE.")
     pairs = _rated(job.config["data"]["path"])
     rerank = job.config["rerank"] and str(job.config["rerank"])
     sides = pairs.written if rerank and pairs.written else (pairs.first, pairs.second)

@@ -44,7 +44,7 @@ class _Features:
 
 
 def _level(job: Job) -> Level:
-    return settings(_Features, "", {"features": job.config["features"]}).features
+    return settings(_Features, "", {"features": job.config["features"] or "embeddings"}).features
 
 
 def _encoder(job: Job) -> PatternModel:
@@ -131,6 +131,8 @@ def evaluate(job: Job, model: PatternModel | SentenceModel) -> Result:
             metrics |= _relpatsim(model)
         model = SentenceModel("svm", splits.labels, featuriser, svm_scorer(featuriser, fitted.machine), temperature)
     else:
+        if job.config["features"] not in (None, own := model.featuriser.extractor.level):
+            raise RelatumError(f"This model was trained with features={own}. Other features need a pattern run.")
         rows, ids = _test_set(data, model)
         _require_rows(rows)
     rows = respell(rows, model.labels)
