@@ -207,9 +207,9 @@ def _find_header(rows: list[Row], roles: Roles) -> tuple[int, dict[str, int]] | 
                 found[role] = place
         last = list(roles)[-1]
         named = len(found) == len(roles)
-        if not named and last in ("label", "rating") and (place := found.get(last, -1)) >= len(roles) - 1:
+        if not named and last in ("label", "rating") and (column := found.get(last, -1)) >= len(roles) - 1:
             # If other rows have it too, it is a label that happens to be called "type" or "class".
-            named = all(other.cells == row.cells or other.cells[place:][:1] != [row.cells[place]] for other in rows)
+            named = all(other.cells == row.cells or other.cells[column:][:1] != [row.cells[column]] for other in rows)
         # What stands above a header is narrower than it, or set off from it by a blank line.
         above = rows[:index]
         set_off = 0 < index <= 3 and row.line > above[-1].line + 1
