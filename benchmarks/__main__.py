@@ -15,6 +15,8 @@ BENCHMARKS = {
     "paths": ("paths", {}),
     "lexnet": ("lexnet", {}),
     "svm": ("svm", {}),
+    "finetune": ("finetune", {}),
+    "encode": ("encode", {}),
 }
 
 

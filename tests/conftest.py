@@ -5,6 +5,7 @@ import functools
 import http.server
 import io
 import os
+import re
 import shutil
 import sys
 import threading
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
 
 from relatum import RelatumError
@@ -164,3 +166,22 @@ def pair_run(train, files):
 @pytest.fixture(scope="session")
 def sentence_run(train, files, pattern_run):
     return train("model=svm", f"data.path={files.sentences}", f"encoder={pattern_run}")
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory, files):
+    """A DeBERTa entailment model with random weights and the toy's words, whose labels are in an unusual order."""
+    transformers = pytest.importorskip("transformers")
+    folder, names = tmp_path_factory.mktemp("tiny"), ["NEUTRAL", "ENTAILMENT", "CONTRADICTION"]
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "x", "y", "@", "#"]
+    words += sorted(set(re.findall(r"\w+|\.", files.corpus.read_text().lower())))
+    torch.manual_seed(0)
+    config = transformers.DebertaV2Config(
+        vocab_size=len(words), hidden_size=32, pooler_hidden_size=32, intermediate_size=32, num_hidden_layers=2,
+        num_attention_heads=2, initializer_range=0.2, relative_attention=True, position_buckets=32,
+        pos_att_type=["p2c", "c2p"], share_att_key=True, position_biased_input=False,
+        id2label=dict(enumerate(names)), label2id={name: n for n, name in enumerate(names)},
+    )  # fmt: skip
+    transformers.DebertaV2ForSequenceClassification(config).save_pretrained(folder)
+    transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)}).save_pretrained(folder)
+    return str(folder)

@@ -5,7 +5,17 @@ from pathlib import Path
 
 import relatum
 
-LAYERS = {"storage": 1, "training": 1, "corpus": 2, "vectors": 3, "patterns": 4, "pairs": 4, "sentences": 5, "app": 6}
+LAYERS = {
+    "storage": 1,
+    "language": 2,
+    "corpus": 2,
+    "training": 3,
+    "vectors": 3,
+    "patterns": 4,
+    "pairs": 4,
+    "sentences": 5,
+    "app": 6,
+}
 ONLY_IN_APP = ("hydra", "omegaconf", "wandb")
 
 

@@ -7,3 +7,5 @@ encoding: utf-8-sig
 pipeline: en_core_web_sm
 parse: false
 workers: null
+scheduler: null
+device: ${trainer.accelerator}

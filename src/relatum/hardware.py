@@ -1,16 +1,27 @@
 """Getting the most from this processor."""
 
+import ctypes
 import functools
+import platform
 
 import torch
 import torch.nn.functional as F
 
 MIN_CONVOLVED_ROWS = 256
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
+LARGEST_REUSED = 32 << 20  # bytes; glibc allows no more
 
 
 @functools.cache
-def has_bf16() -> bool:
-    """Whether the CPU multiplies bfloat16 natively. Emulated, it is slower than float32."""
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@functools.cache
+def has_bf16(device: str = "cpu") -> bool:
+    """Whether this kind of device multiplies bfloat16 natively. Emulated, it is slower than float32."""
+    if device != "cpu":
+        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
     return any(features.get(name, False) for name in ("avx512_bf16", "amx_bf16"))
 
@@ -21,3 +32,14 @@ def linear(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None =
         return F.linear(rows, weight, bias)
     image = rows[None, None].permute(0, 3, 1, 2)
     return F.conv2d(image, weight[:, :, None, None], bias).permute(0, 2, 3, 1).reshape(len(rows), -1)
+
+
+def keep_freed_memory(keep: bool) -> None:
+    """glibc hands a step's freed tensors back to the system, and the next step faults them in again,
+    page by page. For a transformer that is a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED)
+        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1 if keep else 2 * LARGEST_REUSED)
+        if not keep:
+            libc.malloc_trim(0)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Generic, Literal, TypeVar
@@ -58,8 +58,12 @@ class Splits(Generic[T]):
     test: list[Labelled[T]]
 
     def numbers(self, rows: Sequence[Labelled[T]]) -> np.ndarray:
-        number = {label: n for n, label in enumerate(self.labels)}
-        return np.array([number[row.label] for row in rows], np.int64)
+        return numbered((row.label for row in rows), self.labels)
+
+
+def numbered(names: Iterable[str], labels: Sequence[str]) -> np.ndarray:
+    number = {label: n for n, label in enumerate(labels)}
+    return np.array([number[name] for name in names], np.int64)
 
 
 def label_key(label: str) -> str:

@@ -1,4 +1,4 @@
-"""What a classifier answers, and the calibration of its probabilities."""
+"""What a classifier answers."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -55,28 +55,7 @@ def best_links(links: Iterable[Link], top: int) -> list[Link]:
     return [link for chosen in ranked.values() for link in chosen.values()]
 
 
-def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
-    weights = np.exp((scores - scores.max(axis=1, keepdims=True)).astype(np.float64) / temperature)
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
-
-
-def fit_temperature(scores: np.ndarray, gold: np.ndarray) -> float:
-    """The divisor of the scores under which held-out labels are likeliest (Guo et al. 2017).
-
-    The targets are softened by one imagined error, or a set with no errors would ask for certainty.
-    """
-    from scipy.optimize import minimize_scalar
-
-    doubt = 1 / (len(gold) + 2)
-
-    def loss(log_temperature: float) -> float:
-        logs = np.log(probabilities(scores, np.exp(log_temperature)) + 1e-300)
-        return float(-(1 - doubt) * logs[np.arange(len(gold)), gold].mean() - doubt * logs.mean())
-
-    return float(np.exp(minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
-
-
-def labelled(scores: np.ndarray, temperature: float, labels: Sequence[str]) -> list[tuple[str, dict[str, float]]]:
+def labelled(chances: np.ndarray, labels: Sequence[str]) -> list[tuple[str, dict[str, float]]]:
     """Each row's best label, and the probability of every label."""
-    rows = zip(scores.argmax(axis=1).tolist(), probabilities(scores, temperature).tolist(), strict=True)
+    rows = zip(chances.argmax(axis=1).tolist(), chances.tolist(), strict=True)
     return [(labels[best], dict(zip(labels, row, strict=True))) for best, row in rows]

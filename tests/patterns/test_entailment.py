@@ -7,24 +7,9 @@ import relatum
 from relatum.patterns import entailment
 
 transformers = pytest.importorskip("transformers")
-WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "x", "y", ".", "causes", "leads", "to", "is", "in"]
 
 
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    """An entailment model with random weights, whose labels are in an unusual order."""
-    folder, names = tmp_path_factory.mktemp("nli"), ["NEUTRAL", "ENTAILMENT", "CONTRADICTION"]
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
-    labels = {"id2label": dict(enumerate(names)), "label2id": {name: n for n, name in enumerate(names)}}
-    config = transformers.BertConfig(vocab_size=len(WORDS), initializer_range=0.7, **sizes, **labels)
-    transformers.BertForSequenceClassification(config).save_pretrained(folder)
-    transformers.BertTokenizer(vocab={word: n for n, word in enumerate(WORDS)}).save_pretrained(folder)
-    return str(folder)
-
-
-def test_log_odds_are_those_of_the_library_pipeline(pattern_run, tiny, monkeypatch):
-    monkeypatch.setattr(entailment, "inference_dtype", lambda: torch.float32)
+def test_log_odds_are_those_of_the_library_pipeline(pattern_run, tiny):
     entailment.scorer.cache_clear()
     stock, pairs = transformers.pipeline("text-classification", tiny), [("causes", "leads to"), ("is in", "leads to")]
 

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+import safetensors.torch
 import spacy
 import torch
 from scipy import sparse
@@ -82,7 +83,7 @@ def test_a_moved_model_predicts_with_direction_in_batches_and_singly(
 def test_ranking_fine_tunes_a_copy_of_the_encoder(train, files, pattern_run, wordnet):
     before = relatum.load(pattern_run).encode(["is caused by"])
     run = train("model=ranking", "lr=0.01", f"data.path={files.sentences}", f"encoder={pattern_run}")
-    tuned = relatum.load(run).featuriser.encoder.encoder.from_word.weight
+    tuned = safetensors.torch.load_file(run / "model" / "weights.safetensors")["encoder.from_word.weight"]
     assert not torch.equal(tuned, relatum.load(pattern_run).encoder.from_word.weight)
     np.testing.assert_array_equal(relatum.load(pattern_run).encode(["is caused by"]), before)
 

@@ -1,13 +1,11 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relatum.prediction import fit_temperature, probabilities
 from relatum.training.data import Steps
 from relatum.training.row_adam import RowAdam
 
@@ -42,16 +40,10 @@ def test_row_adam_is_sparse_adam(sparse):
     torch.testing.assert_close(tables[0].weight, tables[1].weight)
 
 
-def test_the_temperature_undoes_overconfidence():
-    random = np.random.default_rng(0)
-    scores = random.normal(size=(5000, 3)) * 2
-    gold = np.array([random.choice(3, p=row) for row in probabilities(scores, 1)])
-    assert fit_temperature(3 * scores, gold) == pytest.approx(3, rel=0.1)
-
-
 def test_lightning_modules_import_on_a_bare_host():
     modules = (
-        "relatum.patterns.skipgram, relatum.pairs.training, relatum.sentences.ranking, relatum.training.classifier"
+        "relatum.patterns.skipgram, relatum.pairs.training, relatum.sentences.ranking, relatum.training.finetuning, "
+        "relatum.patterns.distillation.student"
     )
     code = f"import sys, {modules}; print(*{{'spacy', 'gensim', 'duckdb', 'hydra', 'wandb'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split() == []

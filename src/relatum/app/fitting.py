@@ -2,11 +2,14 @@
 
 import inspect
 import logging
+import multiprocessing
 import os
+import pickle
 import shutil
 import sys
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import pytorch_lightning as pl
@@ -14,16 +17,24 @@ import torch
 from annotated_types import Ge, Gt
 from pytorch_lightning.callbacks import TQDMProgressBar
 from pytorch_lightning.loggers import WandbLogger
+from pytorch_lightning.plugins.environments import (
+    ClusterEnvironment,
+    LightningEnvironment,
+    SLURMEnvironment,
+    TorchElasticEnvironment,
+)
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from relatum.app.config import Config, refuse_unknown, settings
 from relatum.app.history import History
 from relatum.app.jobs import Job
-from relatum.app.runs import HISTORY
+from relatum.app.placement import is_one_of_several
+from relatum.app.runs import CHECKPOINTS, HISTORY
 from relatum.errors import RelatumError
 from relatum.hardware import has_bf16
-from relatum.training.checkpoints import LAST, Checkpoints
+from relatum.storage.cache import atomic
+from relatum.training.checkpoints import Checkpoints
 from relatum.training.data import ExampleData
 from relatum.training.learner import Learner, Optimization
 
@@ -34,12 +45,13 @@ for _advice in (
     "does not have many workers",
     "smaller than the logging interval",
     "LeafSpec",
+    "in eval mode at the start",
+    "`srun` command is available",
     "resuming from a checkpoint",
 ):
     warnings.filterwarnings("ignore", f".*{_advice}")
 
 GPU_LOADER_WORKERS = 4
-MAX_AUTO_EPOCHS = 50
 
 
 @dataclass(frozen=True)
@@ -66,39 +78,55 @@ def check_trainer(config: Config) -> None:
 
 def _trainer(options: Config, gains_by_bf16: bool, **parts: Any) -> pl.Trainer:
     options = dict(options)
+    environment: ClusterEnvironment
     if options["precision"] == "auto":
-        is_native = (
-            has_bf16()
-            if options["accelerator"] == "cpu"
-            else torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
-        )
-        options["precision"] = "bf16-mixed" if gains_by_bf16 and is_native else "32-true"
-    if options["strategy"] == "ddp" or (options["strategy"] == "auto" and options["devices"] != 1):
+        options["precision"] = "bf16-mixed" if gains_by_bf16 and has_bf16(options["accelerator"]) else "32-true"
+    if is_one_of_several():
+        environment = TorchElasticEnvironment() if TorchElasticEnvironment.detect() else SLURMEnvironment(False)
+    elif options["num_nodes"] != 1:
+        raise RelatumError("trainer.num_nodes needs a process for each device. Start them with torchrun or srun.")
+    else:
+        environment = LightningEnvironment()  # also in a SLURM job of one task, whose ranks are spawned
+    is_one_device = options["devices"] == options["num_nodes"] == 1
+    if options["strategy"] == "ddp" or (options["strategy"] == "auto" and not is_one_device):
         # Lightning's own launcher would repeat the command line, -m included, on every rank. Spawned
         # ranks get the prepared data instead. The buffers are frozen vectors, the same everywhere.
-        options["strategy"] = DDPStrategy(start_method="spawn", find_unused_parameters=True, broadcast_buffers=False)
+        options["strategy"] = DDPStrategy(
+            start_method="popen" if is_one_of_several() else "spawn",
+            find_unused_parameters=True,
+            broadcast_buffers=False,
+        )
+    elif is_one_device and options["accelerator"] != "cpu" and torch.cuda.is_available():
+        options["devices"] = [torch.cuda.current_device()]
+    parts["plugins"] = [environment]
     fixed = {"reload_dataloaders_every_n_epochs": 1, "use_distributed_sampler": False, "enable_checkpointing": False}
     arguments: Config = {"num_sanity_val_steps": 0, "enable_model_summary": False} | parts | options | fixed
     return pl.Trainer(**arguments)
 
 
-def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
+def carry_over(job: Job) -> None:
+    """Start from a resumed run's checkpoints and history, and else from none."""
+    folder = job.folder / CHECKPOINTS
+    folder.mkdir(exist_ok=True)
+    if not (job.resumed and job.resumed.samefile(job.folder)):
+        for path in (*folder.glob("*.ckpt"), job.folder / HISTORY):
+            path.unlink(missing_ok=True)
+        for path in (*job.resumed.glob(f"{CHECKPOINTS}/*.ckpt"), *job.resumed.glob(HISTORY)) if job.resumed else ():
+            with atomic(job.folder / path.relative_to(job.resumed or "")) as temporary:
+                shutil.copyfile(path, temporary)
+
+
+def fit(learner: Learner, data: ExampleData, job: Job, stage: str | None = None) -> dict[str, float]:
     """Train, leave the best epoch's weights in `learner`, and return their validation figures.
 
     With `trainer.max_epochs=null`, there are as many epochs as come nearest to `optimizer.steps`.
+    A job that fits several learners names the `stage` of each but its last; these go by their steps.
     """
-    folder, history = job.folder / "checkpoints", job.folder / HISTORY
-    folder.mkdir(exist_ok=True)
-    for path in (folder / LAST, history):
-        earlier = job.resumed and job.resumed / path.relative_to(job.folder)
-        if not (earlier and earlier.exists()):
-            path.unlink(missing_ok=True)
-        elif not (path.exists() and path.samefile(earlier)):
-            shutil.copyfile(earlier, path)
+    history, learner.prefix = job.folder / HISTORY, f"{stage}/" if stage else ""
     if any(parameter.requires_grad for parameter in learner.parameters()):
-        checkpoints, has_bar = Checkpoints(folder), sys.stderr.isatty()
-        epochs = job.config["trainer"]["max_epochs"] or min(
-            MAX_AUTO_EPOCHS, max(1, round(learner.optimization.steps / data.steps_per_epoch))
+        checkpoints, has_bar = Checkpoints(job.folder / CHECKPOINTS / f"{stage or 'last'}.ckpt"), sys.stderr.isatty()
+        epochs = (not stage and job.config["trainer"]["max_epochs"]) or min(
+            learner.max_epochs, max(1, round(learner.optimization.steps / data.steps_per_epoch))
         )
         trainer = _trainer(
             job.config["trainer"] | {"max_epochs": epochs},
@@ -110,13 +138,26 @@ def fit(learner: Learner, data: ExampleData, job: Job) -> dict[str, float]:
         )
         if trainer.strategy.root_device.type != "cpu":
             data.workers = min(GPU_LOADER_WORKERS, (os.cpu_count() or 1) // trainer.num_devices)
+        if multiprocessing.get_start_method(allow_none=True) == "loky":  # a parallel sweep's job; no rank could start
+            multiprocessing.set_start_method("spawn", force=True)
         resumed = checkpoints.path if checkpoints.path.exists() else None
+        if resumed:
+            _best(resumed)  # a damaged file is named here, and not by each rank
         with checkpoints.listening():
             try:
                 trainer.fit(learner.train(), datamodule=data, ckpt_path=resumed, weights_only=True)
             except torch.multiprocessing.ProcessRaisedException as error:
                 _, found, cause = str(error).rpartition("RelatumError: ")
                 raise RelatumError(cause.strip()) if found else error from None
-        if checkpoints.path.exists() and (best := torch.load(checkpoints.path, "cpu", weights_only=True)["best"]):
+            except torch.multiprocessing.ProcessExitedException as error:
+                raise RelatumError(f"A rank died: {error}. resume=RUN carries on from the last checkpoint.") from None
+        if checkpoints.path.exists() and (best := _best(checkpoints.path)):
             learner.load_state_dict(best["weights"])
     return learner.validate(data)
+
+
+def _best(checkpoint: Path) -> dict[str, Any]:
+    try:
+        return dict(torch.load(checkpoint, "cpu", weights_only=True, mmap=True)["best"])
+    except (pickle.UnpicklingError, RuntimeError, KeyError) as error:
+        raise RelatumError(f"{checkpoint} is damaged or not Relatum's. Delete it to train from the start.") from error

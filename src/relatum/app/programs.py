@@ -1,10 +1,11 @@
 """The two Hydra programs, `train` and `evaluate`."""
 
-import importlib
+import importlib.util
 import logging
 import os
 import signal
 import sys
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 from unittest.mock import patch
@@ -61,6 +62,13 @@ def run(program: str, arguments: list[str]) -> Path:
             hydra.main(str(CONFIG_FOLDER), program, version_base="1.3")(job)()
     except HydraException as error:
         raise RelatumError(_hydra_cause(error)) from error
+    except Exception as error:
+        if not sweeps.Summary.folder:
+            raise
+        with suppress(RelatumError):  # a launcher lost a job; the others still get their summary
+            sweeps.finish(sweeps.Summary.folder, sweeps.Summary.began)
+        cause = str(error).strip().partition("\n")[0]
+        raise RelatumError(f"The sweep stopped: {cause} resume={sweeps.Summary.folder} carries on.") from error
     if folder := sweeps.Summary.folder:
         sweeps.finish(folder, sweeps.Summary.began)
         return folder
@@ -75,11 +83,19 @@ def _job(program: str, cfg: Any) -> Path | Exception:
     from hydra.core.hydra_config import HydraConfig
     from hydra.types import RunMode
 
+    from relatum.app.placement import is_follower, own_gpu
+    from relatum.app.resuming import remember_arguments
+
     hydra = HydraConfig.get()
     sweep = Path(hydra.sweep.dir).name if hydra.mode == RunMode.MULTIRUN else None
     folder = Path(hydra.runtime.output_dir)
+    shares_machine = sweep and "joblib" in hydra.launcher._target_
     try:
-        importlib.import_module(f"relatum.app.{program}").run(plain(cfg), folder, sweep)
+        config = plain(cfg)
+        if not is_follower():
+            remember_arguments(folder, hydra, is_sweep=False)
+        with own_gpu(config, Path(hydra.sweep.dir)) if shares_machine else nullcontext():
+            importlib.import_module(f"relatum.app.{program}").run(config, folder, sweep)
     except Exception as error:
         if not sweep:
             return error
@@ -113,6 +129,8 @@ def _hydra_cause(error: Exception) -> str:
     lines = [line.strip() for line in str(error).partition("Config search path")[0].splitlines() if line.strip()]
     if lines[0].startswith("Could not override '") and "To append" in str(error):
         return f"Unknown key '{lines[0].split(chr(39))[1]}'. --help lists the keys."
+    if "Could not find 'hydra/launcher/" in lines[0] and not importlib.util.find_spec("submitit"):
+        return "This needs the 'launchers' extra. In Relatum's folder, run: pip install '.[launchers]'"
     if len(lines) > 1 and lines[1].startswith("Available options"):
         return f"{lines[0].partition(': ')[2] or lines[0]}. {lines[1]} {', '.join(lines[2:])}."
     if lines[0].startswith("Ambiguous value"):

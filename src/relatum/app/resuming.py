@@ -1,35 +1,42 @@
 """`resume=RUN`: carrying on a run or a sweep under the settings that it began with."""
 
 from pathlib import Path
-
-from omegaconf import OmegaConf
+from typing import Any
 
 from relatum.app.config import Config
 from relatum.app.display import flatten
+from relatum.app.placement import was_requeued
 from relatum.app.runs import Run, shown
 from relatum.errors import RelatumError
+from relatum.storage.writing import read_json, write_json
 
-MAY_CHANGE = ("resume", "trainer", "logger", "corpus.workers")
+MAY_CHANGE = ("resume", "trainer", "logger", "corpus.workers", "corpus.scheduler", "corpus.device")
+ARGUMENTS = "arguments.json"
+PLACES = ("hydra.run.dir", "hydra.sweep.dir", "hydra.mode")
+
+
+def remember_arguments(folder: Path, hydra: Any, is_sweep: bool) -> None:
+    """Hydra keeps them too, in files that a kill or a full disk can leave empty."""
+    launching = [override for override in hydra.overrides.hydra if is_sweep and not override.startswith(PLACES)]
+    folder.mkdir(parents=True, exist_ok=True)
+    write_json(folder / ARGUMENTS, {"is_sweep": is_sweep, "overrides": [*hydra.overrides.task, *launching]})
 
 
 def earlier_arguments(folder: Path, arguments: list[str]) -> list[str]:
     """The overrides that `folder` was started with, less those given again, and its place on disk."""
-    if (folder / "multirun.yaml").exists():
-        overrides, place = OmegaConf.load(folder / "multirun.yaml").hydra.overrides.task, "hydra.sweep.dir"
-    elif (folder / ".hydra" / "overrides.yaml").exists():
-        overrides, place = OmegaConf.load(folder / ".hydra" / "overrides.yaml"), "hydra.run.dir"
-    else:
+    if not (folder / ARGUMENTS).exists():
         raise RelatumError(f"{folder} holds no run or sweep to resume.")
+    began = read_json(folder / ARGUMENTS)
     given = {argument.partition("=")[0].lstrip("+") for argument in arguments}
-    earlier = [str(override) for override in (*OmegaConf.to_container(overrides), f"{place}={folder}")]  # type: ignore[misc]
+    earlier = [*began["overrides"], f"{PLACES[began['is_sweep']]}={folder}"]
     kept = [override for override in earlier if override.partition("=")[0].lstrip("+") not in given]
-    # Hydra overwrites these files as it starts, so a refused resume must not get that far.
+    # The arguments are written again as the job starts, so a refused resume must not get that far.
     for override in set(arguments) - set(earlier):
         key, is_override, value = override.lstrip("+").partition("=")
         is_repeated = any(old.lstrip("+").replace("'", "") == f"{key}={value}" for old in earlier)
         if is_override and not is_repeated and not key.startswith((*MAY_CHANGE, "hydra")):
             raise _cannot_change(folder, key)
-    return ["-m", *kept] if place == "hydra.sweep.dir" else kept
+    return ["-m", *kept] if began["is_sweep"] else kept
 
 
 def _cannot_change(folder: Path, key: str) -> RelatumError:
@@ -40,10 +47,13 @@ def _cannot_change(folder: Path, key: str) -> RelatumError:
 
 def earlier_run(config: Config, folder: Path, in_sweep: bool) -> Run | None:
     """The run that this job carries on, if it got as far as starting."""
-    if not config["resume"]:
+    if was_requeued() and Run(folder).record:
+        earlier = Run(folder)
+    elif config["resume"]:
+        root = Path(str(config["resume"])).expanduser()
+        earlier = Run(root / folder.name if in_sweep else root)
+    else:
         return None
-    root = Path(str(config["resume"])).expanduser()
-    earlier = Run(root / folder.name if in_sweep else root)
     if not earlier.record:
         return None
     for key in changed_settings(earlier, config):

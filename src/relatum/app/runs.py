@@ -16,7 +16,7 @@ from relatum.storage.writing import read_json, write_json
 
 OUTPUTS = Path("outputs")
 RECORD, METRICS, ANALYSIS, SWEEP, HISTORY = ("run.json", "metrics.json", "analysis.json", "sweep.json", "history.csv")
-PREDICTIONS = "predictions.tsv"
+PREDICTIONS, CHECKPOINTS = "predictions.tsv", "checkpoints"
 HEADLINES = {"similarity": "spearman", "pairs": "weighted_f1", "semeval": "macro_f1"}
 
 
@@ -95,7 +95,7 @@ def runs_under(folder: Path) -> list[Run]:
     """In the order in which they started."""
     found = []
     for root, children, files in os.walk(folder):
-        children[:] = [child for child in children if child not in ("wandb", "model", "checkpoints")]
+        children[:] = [child for child in children if child not in ("wandb", "model", CHECKPOINTS)]
         if RECORD in files:
             found.append(Run(Path(root)))
     return sorted((run for run in found if "program" in run.record), key=lambda run: run.record["started"])

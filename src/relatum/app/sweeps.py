@@ -8,6 +8,8 @@ from hydra.experimental.callback import Callback
 
 from relatum.app.config import compose
 from relatum.app.display import show_table
+from relatum.app.placement import is_follower, was_requeued
+from relatum.app.resuming import remember_arguments
 from relatum.app.runs import SWEEP, Run, runs_under, shown
 from relatum.app.summaries import best_per_cell, score_rows, summary_rows
 from relatum.errors import RelatumError
@@ -24,7 +26,11 @@ class Summary(Callback):
 
     def on_multirun_start(self, config: Any, **_: Any) -> None:
         Summary.folder = Path(config.hydra.sweep.dir).absolute()
-        Summary.began = 0 if config.get("resume") else time.time()  # a reused folder may hold older jobs
+        Summary.began = (
+            0 if config.get("resume") or was_requeued() else time.time()
+        )  # a reused folder may hold older jobs
+        if not is_follower():
+            remember_arguments(Summary.folder, config.hydra, is_sweep=True)
 
 
 def jobs_of(folder: Path, since: float = 0) -> list[Run]:
@@ -34,7 +40,7 @@ def jobs_of(folder: Path, since: float = 0) -> list[Run]:
 
 def finish(folder: Path, since: float) -> None:
     jobs = jobs_of(folder, since)
-    if not jobs:
+    if not jobs or is_follower():
         return
     rows = summary_rows(jobs)
     write_table(folder / "summary.csv", rows)

@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,8 @@ from annotated_types import Ge, Gt, Le, Lt
 
 from relatum.app import results
 from relatum.app.config import Config, refuse_unknown, settings
-from relatum.app.jobs import Job
+from relatum.app.jobs import Job, Result
+from relatum.app.placement import is_follower
 from relatum.app.resuming import changed_settings, earlier_run
 from relatum.app.runs import Run, recording, shown
 from relatum.app.tracking import tracking
@@ -40,6 +42,18 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
     if earlier and earlier.finished and earlier.folder.samefile(folder) and not changed_settings(earlier, config):
         log.info("%s has finished already.", shown(folder))
         return earlier
+    if is_follower():
+        with tempfile.TemporaryDirectory() as scratch:
+            _train(config | {"logger": {"name": "csv"}}, Path(scratch), sweep, earlier)
+        return Run(folder)
+    result = _train(config, folder, sweep, earlier)
+    if not sweep:
+        results.show(result, "Validation")
+        print(f"\nSaved run={shown(folder)}")
+    return Run(folder)
+
+
+def _train(config: Config, folder: Path, sweep: str | None, earlier: Run | None) -> Result:
     with recording(folder, "train", config) as record:
         record |= {"wandb": earlier.record["wandb"]} if earlier and "wandb" in earlier.record else {}
         model = config["model"]
@@ -53,14 +67,12 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         with tracking(config, folder, record) as tracked:
             from pytorch_lightning import seed_everything
 
-            from relatum.app.fitting import check_trainer
+            from relatum.app.fitting import carry_over, check_trainer
 
             check_trainer(config)
             seed_everything(config["seed"], verbose=False)
             job = Job(config, folder, record["labels"], tracked, earlier.folder if earlier else None)
-            result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(job)
+            carry_over(job)
+            result: Result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(job)
             results.keep(result, folder)
-    if not sweep:
-        results.show(result, "Validation")
-        print(f"\nSaved run={shown(folder)}")
-    return Run(folder)
+    return result

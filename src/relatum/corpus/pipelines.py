@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 DEFAULT_PIPELINE = "en_core_web_sm"
 RELEASES = "https://github.com/explosion/spacy-models/releases/download"
+MAX_UNPACKED = 4_000_000_000  # bytes
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 PUBLISHED_NAME = re.compile(r"[a-z]{2,3}_(core|dep)_(web|news)_(sm|md|lg|trf)")
 
@@ -62,6 +63,8 @@ def _fetch(name: str, version: str, target: Path) -> None:
             url = f"{RELEASES}/{name}-{version}/{name}-{version}-py3-none-any.whl"
             wheel = download(url, None, Path(scratch), f"Install the spaCy pipeline {name} by hand.")
             with zipfile.ZipFile(wheel) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+                    raise RelatumError(f"{url} expands to over {MAX_UNPACKED / 1e9:.0f} GB, which no pipeline does.")
                 archive.extractall(unpacked)
         shutil.copytree(_data_folder(unpacked), target)
 

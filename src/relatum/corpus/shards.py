@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import joblib
 import pyarrow.parquet as pq
 
 from relatum.corpus.annotated import Annotated
@@ -21,6 +22,7 @@ from relatum.workers import run_all
 log = logging.getLogger(__name__)
 
 SHARD_CHARACTERS = 4_000_000
+GPU_WORKERS = 8  # each holds half a gigabyte of the GPU
 VERSION = 1  # raise it when the same files and settings would give other shards
 
 
@@ -70,8 +72,10 @@ def annotate(settings: CorpusSettings, parse: bool = False) -> Corpus:
     def build(folder: Path) -> None:
         log.info("%s %s", "Parsing" if parse else "Tagging", settings.label)
         pieces = ((folder / f"{n:06}.parquet", piece) for n, piece in enumerate(_pieces(files, options)))
-        jobs = ((path, *piece, pipeline, parse) for path, piece in pieces if not path.exists())
-        for _ in run_all(write_shard, jobs, "Annotating", settings.workers):
+        gpu = settings.device != "cpu"
+        jobs = ((path, *piece, pipeline, parse, gpu) for path, piece in pieces if not path.exists())
+        workers = settings.workers or (min(joblib.cpu_count(), GPU_WORKERS) if gpu else None)
+        for _ in run_all(write_shard, jobs, "Annotating", workers, scheduler=settings.scheduler):
             pass
         if not any(folder.glob("*.parquet")):
             raise _empty(settings)
@@ -102,12 +106,13 @@ def _pieces(
             yield name, units
 
 
-def write_shard(path: Path, format_name: str, units: list[str], pipeline: Path | None, parse: bool) -> None:
+def write_shard(path: Path, format_name: str, units: list[str], pipeline: Path | None, parse: bool, gpu: bool) -> None:
     sentences = FORMATS[format_name].convert(units)
     if not isinstance(sentences, Annotated):
         from relatum.corpus.annotation.annotator import shared_annotator
 
-        sentences = shared_annotator(pipeline, parse)(sentences)
+        assert pipeline
+        sentences = shared_annotator(pipeline, parse, gpu)(sentences)
     elif parse and sentences.head is None:
         raise RelatumError(f"This needs a dependency parse, and the {format_name} files have no heads.")
     if sentences.tokens:

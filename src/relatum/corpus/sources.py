@@ -28,6 +28,8 @@ class CorpusSettings:
     pipeline: str = DEFAULT_PIPELINE
     parse: bool = False  # parse even where tags would do, so that one annotation serves every model
     workers: Annotated[int, Gt(0)] | None = None
+    scheduler: str | None = None  # the address of a Dask cluster, which then does the work
+    device: str = "cpu"  # any other lets the annotator use a GPU, where there is one
 
     @property
     def label(self) -> str:

@@ -1,8 +1,9 @@
 """The corpus's words: lowercased lemmas, most frequent first."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,9 @@ class Vocabulary:
     """Every lemma with a letter or digit that is seen often enough."""
 
     folder: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, (self.folder,)
 
     @property
     def key(self) -> str:
@@ -46,6 +50,12 @@ class Vocabulary:
         return lemmas.map(lambda lemma: find(lemma.lower(), -1))
 
 
+@lru_cache(maxsize=1)
+def _reopened(folder: Path) -> Vocabulary:
+    """A worker on another host reads the words once, however many jobs name them."""
+    return Vocabulary(folder)
+
+
 def is_word(token: str) -> bool:
     return token.isalnum() or any(map(str.isalnum, token))
 
@@ -60,7 +70,8 @@ def build_vocabulary(corpus: Corpus, min_count: int | None = None) -> Vocabulary
     def build(folder: Path) -> None:
         with database(folder) as (connection, scratch):
             jobs = ((shard, scratch / shard.name) for shard in corpus.shards)
-            open_parts(connection, "parts", list(run_all(_count, jobs, "Counting words", threads=True)))
+            parts = run_all(_count, jobs, "Counting words", threads=True, scheduler=corpus.settings.scheduler)
+            open_parts(connection, "parts", list(parts))
             query = "SELECT word, sum(n)::BIGINT AS count FROM parts GROUP BY word HAVING count >= ?"
             table = connection.sql(f"{query} ORDER BY count DESC, word", params=[least]).to_arrow_table()
         if not table.num_rows:

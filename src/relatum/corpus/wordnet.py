@@ -1,4 +1,4 @@
-"""WordNet's nouns: where the database is found, and the little of it that Relatum uses."""
+"""WordNet: where the database is found, and the little of it that Relatum uses."""
 
 import os
 import tarfile
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,13 +19,21 @@ from relatum.storage.text_files import read_lines
 URL = "https://wordnetcode.princeton.edu/3.0/WNdb-3.0.tar.gz"
 SHA256 = "658b1ba191f5f98c2e9bae3e25c186013158f30ef779f191d2a44e5d25046dc8"
 USUAL_FOLDERS = ("/usr/share/wordnet", "/usr/local/WordNet-3.0/dict", "~/nltk_data/corpora/wordnet")
-DATABASE = ("data.noun", "index.noun")
+NOUNS = ("data.noun", "index.noun")
+DATABASE = (*NOUNS, "data.verb", "data.adj", "data.adv")
 SYNSETS, SENSES = FILES = ("wordnet-synsets.parquet", "wordnet-senses.parquet")
+
+
+class Synset(NamedTuple):
+    offset: str
+    supersense: int
+    words: list[str]
+    pointers: list[list[str]]  # symbol, offset, part of speech, and the numbers of the two words in hexadecimal
 
 
 @dataclass(frozen=True)
 class WordNet:
-    """Synsets are numbered from 0. Terms are lowercased, with spaces."""
+    """The nouns. Synsets are numbered from 0. Terms are lowercased, with spaces."""
 
     folder: Path
 
@@ -64,27 +73,46 @@ def load_wordnet() -> WordNet:
     source = _find_database()
 
     def build(folder: Path) -> None:
-        rows = {fields[0]: fields for fields in _entries(source / "data.noun")}
-        number = {offset: n for n, offset in enumerate(rows)}
+        nouns = list(synsets("noun"))
+        number = {synset.offset: n for n, synset in enumerate(nouns)}
 
-        def targets(fields: list[str], symbols: tuple[str, ...]) -> list[int]:
-            pointers = fields[5 + 2 * int(fields[3], 16) :]  # symbol, offset, part of speech, words
-            return [number[pointers[i + 1]] for i in range(0, len(pointers), 4) if pointers[i] in symbols]
+        def targets(*symbols: str) -> list[list[int]]:
+            return [[number[pointer[1]] for pointer in noun.pointers if pointer[0] in symbols] for noun in nouns]
 
-        synsets = {
-            "supersense": [int(fields[1]) for fields in rows.values()],
-            "hypernyms": [targets(fields, ("@", "@i")) for fields in rows.values()],
-            "wholes": [targets(fields, ("#p", "#m", "#s")) for fields in rows.values()],
+        columns = {
+            "supersense": [noun.supersense for noun in nouns],
+            "hypernyms": targets("@", "@i"),
+            "wholes": targets("#p", "#m", "#s"),
         }
         index = list(_entries(source / "index.noun"))
         senses = {
             "term": [fields[0].replace("_", " ") for fields in index],
             "synsets": [[number[offset] for offset in fields[-int(fields[2]) :]] for fields in index],
         }
-        pq.write_table(pa.table(synsets), folder / SYNSETS)
+        pq.write_table(pa.table(columns), folder / SYNSETS)
         pq.write_table(pa.table(senses), folder / SENSES)
 
-    return WordNet(cached("wordnet", {name: file_digest(source / name) for name in DATABASE}, build, "nouns"))
+    return WordNet(cached("wordnet", {name: file_digest(source / name) for name in NOUNS}, build, "nouns"))
+
+
+def synsets(part_of_speech: str) -> Iterator[Synset]:
+    for fields in _entries(_find_database() / f"data.{part_of_speech}"):
+        end = 4 + 2 * int(fields[3], 16)
+        words = [word.partition("(")[0].replace("_", " ").lower() for word in fields[4:end:2]]  # "galore(ip)"
+        pointers = [fields[i : i + 4] for i in range(end + 1, end + 1 + 4 * int(fields[end]), 4)]
+        yield Synset(fields[0], int(fields[1]), words, pointers)
+
+
+def antonyms() -> dict[str, list[str]]:
+    found: dict[str, dict[str, None]] = {}
+    for part_of_speech in ("verb", "adj", "adv", "noun"):
+        entries = {synset.offset: synset for synset in synsets(part_of_speech)}
+        for _, _, words, pointers in entries.values():
+            for symbol, offset, _, numbers in pointers:
+                if symbol == "!":
+                    opposite = entries[offset].words[int(numbers[2:], 16) - 1]
+                    found.setdefault(words[int(numbers[:2], 16) - 1], {})[opposite] = None
+    return {word: list(opposites) for word, opposites in found.items()}
 
 
 def _entries(path: Path) -> Iterator[list[str]]:
@@ -102,7 +130,7 @@ def _find_database() -> Path:
         if all((folder / name).is_file() for name in DATABASE):
             return folder
     if chosen:
-        raise RelatumError(f"WNSEARCHDIR is {chosen}, which lacks WordNet's {' and '.join(DATABASE)}.")
+        raise RelatumError(f"WNSEARCHDIR is {chosen}, which lacks WordNet's {', '.join(DATABASE)}.")
 
     def fetch(folder: Path) -> None:
         path = download(URL, SHA256, folder, "Install wordnet-base, or set WNSEARCHDIR to WordNet's dict folder.")
@@ -112,4 +140,4 @@ def _find_database() -> Path:
                     (folder / Path(member.name).name).write_bytes(file.read())
         path.unlink()
 
-    return cached("downloads", {"url": URL, "sha256": SHA256}, fetch, "WordNet 3.0")
+    return cached("downloads", {"url": URL, "sha256": SHA256, "files": DATABASE}, fetch, "WordNet 3.0")

@@ -1,7 +1,8 @@
 """A trained classifier of term pairs, ready to use."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,16 +10,17 @@ import numpy as np
 import pyarrow.parquet as pq
 import safetensors.numpy
 import safetensors.torch
-import torch
 
-from relatum.arrays import owners
+from relatum.calibration import among_candidates, label_shares, softmax
 from relatum.errors import RelatumError
+from relatum.labels import numbered
+from relatum.language.network import LanguageModel
 from relatum.pairs.bags import Bags
+from relatum.pairs.evidence import judge, spelled
 from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import Architecture, PairNetwork
 from relatum.pairs.terms import Pair, normalise
 from relatum.prediction import Evidence, Link, Prediction, best_links, labelled, relations_among
-from relatum.progress import track
 from relatum.storage.model_folder import SavedModel
 from relatum.storage.writing import read_json
 from relatum.vectors.table import WordVectors
@@ -28,47 +30,8 @@ if TYPE_CHECKING:
 
 WEIGHTS, SYMBOLS, FREQUENT = "network.safetensors", "symbols.json", "frequent-paths.safetensors"
 DATA, TERMS = "data.parquet", "terms.parquet"
-BATCH = 200
-MAX_EVIDENCE = 3
 NO_CORPUS = "no paths to use: the corpus is gone, so attach one with load(run, corpus=…)"
 NO_PATH = "no paths to use: none joins these terms in the corpus"
-
-
-def judge(network: PairNetwork, inputs: PairInputs, bags: Bags) -> tuple[np.ndarray, list[list[int]]]:
-    """Each pair's scores, and the entries of its bag that did most for its label, from different sentences."""
-    network.eval()
-    scores, quoted = [], list[list[int]]()
-    starts = range(0, len(inputs.terms), BATCH)
-    for start in track(starts, "Classifying", "batches", len(starts)):
-        items = np.arange(start, min(start + BATCH, len(inputs.terms)))
-        batch = inputs.batch(items)
-        with torch.no_grad():
-            if not network.architecture.paths:
-                scores.append(network(batch))
-                quoted += [[] for _ in items]
-                continue
-            words = network.word_vectors(batch) if network.architecture.words else None
-            paths = network.paths(batch.nodes, batch.tree)
-            means = network.bag_vectors(batch, paths)
-        with torch.enable_grad():
-            logits = network.classifier(network.features(words, means.requires_grad_()))
-            (slopes,) = torch.autograd.grad((logits.max(dim=1).values - logits.mean(dim=1)).sum(), means)
-        scores.append(logits.detach())
-        entries, sizes = inputs.entries(items)
-        bag = owners(sizes)
-        support = (paths[batch.entries] * slopes[bag]).sum(dim=1) * batch.weights
-        ranked = entries[np.lexsort([-support.numpy().round(5), bag])]
-        quoted += [_from_distinct_sentences(part, bags) for part in np.split(ranked, np.cumsum(sizes)[:-1])]
-    return torch.cat(scores).numpy(), quoted
-
-
-def _from_distinct_sentences(entries: np.ndarray, bags: Bags) -> list[int]:
-    chosen: dict[int, int] = {}
-    for entry, sentence in zip(entries.tolist(), bags.sentence[entries].tolist(), strict=True):
-        chosen.setdefault(sentence if sentence >= 0 else ~entry, entry)
-        if len(chosen) == MAX_EVIDENCE:
-            break
-    return list(chosen.values())
 
 
 class PairModel:
@@ -84,6 +47,7 @@ class PairModel:
         sizes = len(self.labels), len(self.symbols.terms), self.settings["dim"], self.symbols.sizes
         self.network = PairNetwork(architecture, *sizes).requires_grad_(False)
         self.network.load_state_dict(safetensors.torch.load_file(self.folder / WEIGHTS))
+        self.language = LanguageModel.read(self.folder) if "backbone" in self.settings else None
         self._is_attached = False
 
     @cached_property
@@ -130,22 +94,28 @@ class PairModel:
 
     def predict(self, pairs: Iterable[Sequence[str]]) -> list[Prediction]:
         listed = [_as_pair(place, pair) for place, pair in enumerate(pairs)]
-        answers = dict(self._answers(list(dict.fromkeys(listed)), self.labels))
+        chances, reasons = self._judged(list(dict.fromkeys(listed)))
+        outcomes = zip(reasons.items(), labelled(chances, self.labels), strict=True)
+        answers = {pair: Prediction(*outcome, *reason()) for (pair, reason), outcome in outcomes}
         return [answers[pair] for pair in listed]
 
-    def _answers(self, pairs: list[Pair], wanted: Collection[str]) -> Iterator[tuple[Pair, Prediction]]:
-        """For the pairs that get one of the `wanted` labels. Spelling out evidence is much of the work."""
+    def _judged(self, pairs: list[Pair]) -> tuple[np.ndarray, dict[Pair, Callable[[], tuple[list[Evidence], str]]]]:
+        """Probabilities, and for each row its pair and a way to its evidence, which is slow to spell out."""
+        scores, reasons = [np.zeros((0, len(self.labels)), np.float32)], {}
         for group, bags, numbers, node_rows, lack in self._groups(pairs):
             inputs = PairInputs(group, bags, numbers, node_rows, self.symbols, self.vectors)
-            scores, quoted = judge(self.network, inputs, bags)
-            outcomes = labelled(scores, self.settings["temperature"], self.labels)
-            for pair, outcome, entries, rows in zip(group, outcomes, quoted, inputs.terms.tolist(), strict=True):
-                if outcome[0] in wanted:
-                    notes = [lack] if self.network.architecture.paths and not entries else []
-                    for term, row in zip(pair, rows, strict=True):
-                        if self.vectors and row < 0 and not inputs.untrained[~row].any():
-                            notes.append(f"no vector for '{term}'")
-                    yield pair, Prediction(*outcome, [_evidence(bags, entry) for entry in entries], "; ".join(notes))
+            read = self.language.scores(self.language.prompter.pairs(group)) if self.language else None
+            own, quoted = judge(self.network, inputs, bags, read)
+            scores.append(own)
+            is_blank = np.append(~inputs.untrained.any(axis=1), False)[np.maximum(~inputs.terms, -1)].tolist()
+            for pair, entries, blank in zip(group, quoted, is_blank, strict=True):
+                reasons[pair] = partial(self._reason, bags, entries, lack, list(compress(pair, blank)))
+        return softmax(np.concatenate(scores) / self.settings["temperature"]), reasons  # type: ignore[return-value]
+
+    def _reason(self, bags: Bags, entries: list[int], lack: str, blank: list[str]) -> tuple[list[Evidence], str]:
+        notes = [lack] if self.network.architecture.paths and not entries else []
+        notes += [f"no vector for '{term}'" for term in blank if self.vectors]
+        return [spelled(bags, entry) for entry in entries], "; ".join(notes)
 
     def discover(
         self,
@@ -167,12 +137,16 @@ class PairModel:
                 "discover needs text, and this model's corpus is not in the cache. Give one with --corpus."
             )
         pairs = propose(self.source, [terms] if isinstance(terms, str) else terms, candidates)
+        chances, reasons = self._judged(pairs)
+        gold = numbered((label for _, label in self.rows("validation")), self.labels)
+        chances = among_candidates(chances, self.labels, label_shares(gold, len(self.labels)))
+        found = zip(reasons.items(), chances.argmax(axis=1).tolist(), chances.max(axis=1).tolist(), strict=True)
         links = (
-            Link(x, answer.label, y, answer.probabilities[answer.label], answer.evidence)
-            for (x, y), answer in self._answers(pairs, wanted)
-            if answer.evidence
+            Link(x, self.labels[best], y, probability, reason()[0])
+            for ((x, y), reason), best, probability in found
+            if self.labels[best] in wanted and probability >= min_probability
         )
-        return best_links((link for link in links if link.probability >= min_probability), top)
+        return best_links((link for link in links if link.evidence), top)
 
     def _groups(self, pairs: list[Pair]) -> Iterator[tuple[list[Pair], Bags, np.ndarray, np.ndarray, str]]:
         """Pairs, their bags, their numbers in those, the nodes' rows, and what an empty bag means."""
@@ -192,13 +166,6 @@ def _as_pair(place: int, pair: Sequence[str]) -> Pair:
     if len(terms) != 2 or not all(isinstance(term, str) and term.strip() for term in terms):
         raise RelatumError(f"Item {place} is {pair!r}. Give a list of pairs of terms, such as [('wheel', 'bicycle')].")
     return normalise(terms[0]), normalise(terms[1])
-
-
-def _evidence(bags: Bags, entry: int) -> Evidence:
-    path, sentence = int(bags.path[entry]), int(bags.sentence[entry])
-    return Evidence(
-        bags.spell(path), bags.gloss(path), bags.text(sentence) if sentence >= 0 else "", int(bags.count[entry])
-    )
 
 
 def load(saved: SavedModel) -> PairModel:

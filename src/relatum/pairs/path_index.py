@@ -33,6 +33,7 @@ def default_min_pairs(tokens: int) -> int:
 @dataclass(frozen=True)
 class PathIndex:
     store: TokenStore
+    scheduler: str | None = None  # of a Dask cluster that reads the trees
 
     def _chunks(self, sentences: np.ndarray | None = None) -> Iterator[np.ndarray]:
         total = self.store.sentences if sentences is None else len(sentences)
@@ -68,7 +69,9 @@ class PathIndex:
 
         sentences = self._sentences_with(terms, keys) if len(keys) <= FEW_PAIRS else None
         tables: list[pa.Table] = []
-        for table in run_all(count, zip(self._chunks(sentences)), "Finding paths", threads=True):
+        for table in run_all(
+            count, zip(self._chunks(sentences)), "Finding paths", threads=True, scheduler=self.scheduler
+        ):
             tables.append(table)
             if sum(map(len, tables[1:])) > max(MERGE_ROWS, len(tables[0])):
                 tables = [merge(tables)]
@@ -110,9 +113,8 @@ class PathIndex:
                 pq.write_table(table, scratch / f"{number}.parquet", use_dictionary=False, compression="none")
                 return scratch / f"{number}.parquet"
 
-            open_parts(
-                connection, "found", list(run_all(spill, enumerate(self._chunks()), "Mining paths", threads=True))
-            )
+            parts = run_all(spill, enumerate(self._chunks()), "Mining paths", threads=True, scheduler=self.scheduler)
+            open_parts(connection, "found", list(parts))
             yield connection
 
     def frequent_paths(self, terms: Iterable[str], min_pairs: int | None = None) -> np.ndarray | None:

@@ -12,8 +12,10 @@ import safetensors.numpy
 import safetensors.torch
 
 from relatum.labels import Splits
+from relatum.language.network import LanguageModel
 from relatum.pairs import model
 from relatum.pairs.bags import Bags
+from relatum.pairs.evidence import judge
 from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import PairNetwork
 from relatum.pairs.terms import Pair
@@ -45,6 +47,7 @@ def save(
     symbols: Symbols,
     vectors: WordVectors,
     data: PairSet,
+    language: LanguageModel | None,
     **settings: Any,
 ) -> None:
     settings |= {"architecture": asdict(network.architecture), "dim": vectors.dim, "labels": data.splits.labels}
@@ -54,16 +57,23 @@ def save(
         rows = [(*row.item, row.label, split) for split in SPLITS for row in getattr(data.splits, split)]
         _write_columns(target / model.DATA, ("x", "y", "label", "split"), rows)
         _write_columns(target / model.TERMS, ("term", "sentences"), list(data.frequencies.items()))
+        if language:
+            language.write(target)
         if network.architecture.words:
             vectors.link_into(target)
         if network.architecture.paths:
             safetensors.numpy.save_file(
                 {} if data.frequent is None else {"paths": data.frequent}, target / model.FREQUENT
             )
-            pairs, bags = distinct_pairs(data.splits), data.bags
-            inputs = PairInputs(pairs, bags, np.arange(len(pairs)), symbols.node_rows(bags), symbols, vectors)
-            _, quoted = model.judge(network, inputs, bags)
-            bags.write(target, np.array([entry for entries in quoted for entry in entries], np.int64))
+            # Which sentences a fusion quotes is not known until its backbone has read every pair.
+            every = np.arange(len(data.bags.path))
+            data.bags.write(target, every if language else _quoted(network, symbols, vectors, data))
+
+
+def _quoted(network: PairNetwork, symbols: Symbols, vectors: WordVectors, data: PairSet) -> np.ndarray:
+    pairs, bags = distinct_pairs(data.splits), data.bags
+    inputs = PairInputs(pairs, bags, np.arange(len(pairs)), symbols.node_rows(bags), symbols, vectors)
+    return np.array([entry for entries in judge(network, inputs, bags)[1] for entry in entries], np.int64)
 
 
 def _write_columns(path: Path, names: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:

@@ -15,7 +15,7 @@ def open_paths(settings: CorpusSettings, min_pairs: int | None = None) -> tuple[
     if settings.format == "triplets" or (settings.format == "auto" and holds_triplets(files[0])):
         return Triplets.read(files, min_pairs), None
     corpus = annotate(settings, parse=True)
-    return PathIndex(build_store(corpus)), corpus
+    return PathIndex(build_store(corpus), settings.scheduler), corpus
 
 
 def address(source: PathSource) -> list[str]:

@@ -7,7 +7,7 @@ the sentences that hold both terms.
 import hashlib
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,7 @@ class TokenStore:
     folder: Path
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TokenStore, (self.folder,)
+        return _reopened, (self.folder,)
 
     @cached_property
     def arrays(self) -> dict[str, np.ndarray]:
@@ -98,6 +98,12 @@ class TokenStore:
     def text(self, sentence: int) -> str:
         start, end = self.arrays["text_offsets"][sentence : sentence + 2]
         return self.arrays["text"][start:end].tobytes().decode()
+
+
+@lru_cache(maxsize=1)
+def _reopened(folder: Path) -> TokenStore:
+    """A worker on another host maps the files once, however many jobs name them."""
+    return TokenStore(folder)
 
 
 def build_store(corpus: Corpus) -> TokenStore:

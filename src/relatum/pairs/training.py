@@ -2,13 +2,14 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import numpy as np
 import torch
 
 from relatum.arrays import runs_at
+from relatum.calibration import fit_weights
 from relatum.labels import Splits
 from relatum.pairs.bags import Bags
 from relatum.pairs.inputs import PairInputs, Symbols, term_vectors
@@ -95,11 +96,30 @@ def _weighted_f1(labels: list[str], unscored: Collection[str], predicted: np.nda
 
 
 def pair_classifier(
-    network: torch.nn.Module, optimization: Optimization, labels: list[str], unscored: Collection[str]
+    network: torch.nn.Module,
+    optimization: Optimization,
+    labels: list[str],
+    unscored: Collection[str],
+    kind: type[Classifier] = Classifier,
 ) -> Classifier:
-    classifier = Classifier(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
+    classifier = kind(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
     classifier.label_weights = torch.tensor([UNSCORED_WEIGHT if label in unscored else 1 for label in labels]).float()
     return classifier
+
+
+@torch.no_grad()
+def stack(classifiers: Sequence[Classifier], last_layers: Sequence[torch.nn.Module]) -> dict[str, float]:
+    """Scale fitted networks so that the sum of their scores is calibrated, and return that sum's figures.
+
+    Each knows its training pairs by heart, so only validation data can tell how far to trust it.
+    """
+    own, (gold, *_) = zip(*(classifier.held_out_scores for classifier in classifiers), strict=True)
+    weights = fit_weights(own, gold)
+    for layer, weight in zip(last_layers, weights, strict=True):
+        for parameter in layer.parameters():
+            parameter.mul_(weight)
+    summed = np.stack(own, axis=-1) @ np.array(weights, np.float32)
+    return classifiers[0].figures([(torch.from_numpy(summed), torch.from_numpy(gold))])
 
 
 @torch.no_grad()

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pyarrow.parquet as pq
 
-from relatum.arrays import offsets_of
+from relatum.arrays import offsets_of, runs_at
 from relatum.errors import RelatumError
 
 MAX_WORDS = 200
@@ -35,6 +35,12 @@ class Phrases:
     def of(cls, rows: Sequence[Sequence[int]]) -> Self:
         lengths = np.fromiter(map(len, rows), np.int64, len(rows))
         return cls(np.fromiter(chain.from_iterable(rows), np.int64), offsets_of(lengths))
+
+    def renumbered(self, items: np.ndarray) -> tuple[np.ndarray, "Phrases"]:
+        """The distinct words of these phrases, and the phrases as numbers among those."""
+        places, lengths = runs_at(self.offsets, items)
+        vocabulary, numbers = np.unique(self.words[places], return_inverse=True)
+        return vocabulary, Phrases(numbers, offsets_of(lengths))
 
 
 class Lexicon:

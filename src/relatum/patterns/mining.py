@@ -23,7 +23,7 @@ from relatum.workers import run_all
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
 IN_PATTERN_VOTES = 1000  # how a word is read inside patterns outweighs how it is read elsewhere
 _CONTEXTS = [f"c{i}" for i in range(2 * CONTEXT)]
 
@@ -33,6 +33,12 @@ _KEEP_PATTERNS = """
     FROM (SELECT pattern, sum(n)::BIGINT AS count, count(*) AS argument_pairs
           FROM (SELECT pattern, count(*) AS n FROM found GROUP BY pattern, arguments)
           GROUP BY pattern HAVING argument_pairs >= ?)"""
+_KEPT_AS_WRITTEN = """
+    SELECT kept.* EXCLUDE number, written FROM kept JOIN (
+        SELECT pattern, arg_max(written, (n, written)) AS written
+        FROM (SELECT pattern, written, count(*) AS n FROM found SEMI JOIN kept USING (pattern) GROUP BY ALL)
+        GROUP BY pattern) USING (pattern)
+    ORDER BY number"""
 _SORTED_WINDOWS = f"""
     SELECT {", ".join(_CONTEXTS)} FROM found JOIN kept USING (pattern) ORDER BY number, place"""
 _COMMONEST_LEMMAS = """
@@ -52,11 +58,12 @@ def mine_patterns(corpus: Corpus, vocabulary: Vocabulary, min_pairs: int | None 
     def build(folder: Path) -> None:
         with database(folder) as (connection, scratch):
             jobs = ((shard, number, vocabulary, scratch) for number, shard in enumerate(corpus.shards))
-            parts = list(run_all(_mine_shard, jobs, "Extracting patterns", threads=True))
+            scheduler = corpus.settings.scheduler
+            parts = list(run_all(_mine_shard, jobs, "Extracting patterns", threads=True, scheduler=scheduler))
             open_parts(connection, "found", [found for found, _ in parts])
             open_parts(connection, "forms", [forms for _, forms in parts])
             connection.execute(_KEEP_PATTERNS, [least])
-            kept = connection.sql("SELECT * EXCLUDE number FROM kept ORDER BY number").to_arrow_table()
+            kept = connection.sql(_KEPT_AS_WRITTEN).to_arrow_table()
             if not kept.num_rows:
                 raise RelatumError(
                     f"The corpus {corpus.settings.label} has no relational patterns: no verb phrase joins two "
@@ -93,13 +100,18 @@ def _mine_shard(shard: Path, number: int, vocabulary: Vocabulary, scratch: Path)
 
     lowered = pa.array([lemma.lower() for lemma in lemmas.values], pa.string())
     lengths = rank[end] - rank[start]
-    spelled = lowered.take(lemmas.codes[ids >= 0][ranges(rank[start], lengths)])
-    patterns = pc.binary_join(pa.ListArray.from_arrays(offsets_of(lengths).astype(np.int32), spelled), " ")
+    spellings = pa.array([word.lower() for word in text["word"].values], pa.string())
+    tokens = np.flatnonzero(ids >= 0)[ranges(rank[start], lengths)]
+
+    def joined(words: pa.Array) -> pa.Array:
+        return pc.binary_join(pa.ListArray.from_arrays(offsets_of(lengths).astype(np.int32), words), " ")
+
     names = lemmas.map(lambda lemma: zlib.crc32(lemma.lower().encode()), np.uint64)
     rare_words = offsets_of(lemmas.map(is_word, bool) & (ids < 0))
     found = pa.table(
         {
-            "pattern": patterns,
+            "pattern": joined(lowered.take(lemmas.codes[tokens])),
+            "written": joined(spellings.take(text["word"].codes[tokens])),
             "arguments": names[left] << np.uint64(32) | names[right],
             "place": np.random.default_rng(number).integers(1 << 62, size=len(start)),
             **dict(zip(_CONTEXTS, np.ascontiguousarray(contexts.T), strict=True)),
@@ -109,7 +121,6 @@ def _mine_shard(shard: Path, number: int, vocabulary: Vocabulary, scratch: Path)
     votes = np.ones(text.tokens)
     votes[ranges(start, end - start)] = IN_PATTERN_VOTES
     readings, reading = distinct(text["word"].codes.astype(np.int64) << 32 | lemmas.codes)
-    spellings = pa.array([word.lower() for word in text["word"].values], pa.string())
     forms = {"form": spellings.take(readings >> 32), "lemma": lowered.take(readings & 0xFFFFFFFF)}
 
     paths = scratch / f"found-{shard.name}", scratch / f"forms-{shard.name}"

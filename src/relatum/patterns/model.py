@@ -74,6 +74,10 @@ class PatternModel:
     def _rows(self) -> dict[str, int]:
         return {pattern: row for row, pattern in enumerate(self.patterns)}
 
+    def _as_written(self, pattern: str) -> str:
+        """An entailment model wants "is caused by". Format version 1 has only the lemmas."""
+        return str(self._table["written" if "written" in self._table.column_names else "pattern"][self._rows[pattern]])
+
     def lemmatise(self, patterns: Iterable[str]) -> list[list[str]]:
         return [self.lexicon.lemmas(pattern) for pattern in strings(patterns)]
 
@@ -134,7 +138,8 @@ class PatternModel:
         """
         if rerank:
             proposed = [found for found, _ in self.neighbours(pattern, PROPOSALS * max(k, 10), among)]
-            rescored = self.similarity([pattern] * len(proposed), proposed, rerank).tolist()
+            asked = proposed if among is not None else [self._as_written(found) for found in proposed]
+            rescored = self.similarity([pattern] * len(asked), asked, rerank).tolist()
             return sorted(zip(proposed, rescored, strict=True), key=lambda pair: -pair[1])[:k]
         query = unit_length(self.encode([pattern]))[0]
         if not query.any():
@@ -184,6 +189,6 @@ def save(
         vectors.link_into(target)
         link(windows.folder / FORMS, target / FORMS)
         was_trained = np.isin(np.arange(len(windows.counts)), trained)
-        table = pa.table({"pattern": windows.patterns, "count": windows.counts, "trained": was_trained})
-        pq.write_table(table, target / PATTERNS)
+        columns = {"pattern": windows.patterns, "written": windows.written, "count": windows.counts}
+        pq.write_table(pa.table(columns | {"trained": was_trained}), target / PATTERNS)
         safetensors.torch.save_file(encoder.state_dict(), target / WEIGHTS)

@@ -92,10 +92,3 @@ class SkipGram(Learner):
         loss = super().training_step(step, number)
         # The paper's SGD rates are per occurrence, so a step sums over the windows of all ranks.
         return loss * len(step.batch) * self.trainer.world_size if self.optimization.algorithm == "sgd" else loss
-
-    def outputs(self, batch: WindowBatch) -> tuple[float, int]:
-        return float(self.loss(batch)), len(batch)
-
-    def figures(self, outputs: list[tuple[float, int]]) -> dict[str, float]:
-        losses, windows = zip(*outputs, strict=True)
-        return {"val_loss": float(np.average(losses, weights=windows))}

@@ -32,6 +32,11 @@ class Windows:
         return list(self._table["pattern"].to_pylist())
 
     @cached_property
+    def written(self) -> list[str]:
+        """Each pattern as the corpus most often writes it."""
+        return list(self._table["written"].to_pylist())
+
+    @cached_property
     def counts(self) -> np.ndarray:
         return np.asarray(self._table["count"].to_numpy())
 

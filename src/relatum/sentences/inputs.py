@@ -12,7 +12,6 @@ from torch import Tensor
 
 from relatum.arrays import offsets_of, runs_at
 from relatum.patterns.encoders import Encoder, PatternBatch
-from relatum.patterns.lexicon import Phrases
 
 if TYPE_CHECKING:
     from relatum.patterns.model import PatternModel
@@ -71,16 +70,13 @@ class SentenceInputs:
         vocabulary = words = offsets = np.zeros(0, np.int64)
         patterns = None
         if self.groups:
-            places, lengths = runs_at(
-                self.phrases.offsets, (items[:, None] * self.groups + np.arange(self.groups)).ravel()
-            )
-            vocabulary, numbers = np.unique(self.phrases.words[places], return_inverse=True)
-            local, runs = (Phrases(numbers, offsets_of(lengths)), np.arange(len(lengths)).reshape(-1, self.groups))
+            vocabulary, local = self.phrases.renumbered((items[:, None] * self.groups + np.arange(self.groups)).ravel())
+            runs = np.arange(len(items) * self.groups).reshape(-1, self.groups)
             patterns = PatternBatch.of(
                 local, runs[:, 0], None if self.pattern_rows is None else self.pattern_rows[items]
             )
             places, lengths = runs_at(local.offsets, runs[:, 1:].ravel())
-            words, offsets = numbers[places], offsets_of(lengths)[:-1]
+            words, offsets = local.words[places], offsets_of(lengths)[:-1]
         a, b, c, d, e, f = map(torch.from_numpy, (*indicators, vocabulary, words, offsets))
         return SentenceBatch(a, b, c, d, patterns, e, f)
 

@@ -2,23 +2,31 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.torch
 
+from relatum.calibration import among_candidates, softmax
 from relatum.corpus.annotated import PARSED, Annotated
+from relatum.corpus.pipelines import find_pipeline
 from relatum.errors import RelatumError
 from relatum.labels import label_key
+from relatum.language.network import LanguageModel
+from relatum.language.prompts import Prompts
 from relatum.patterns.model import strings
 from relatum.prediction import Link, Prediction, best_links, labelled, relations_among
 from relatum.progress import track
 from relatum.sentences.discovery import propose
+from relatum.sentences.features import Level
 from relatum.sentences.featuriser import Featuriser
 from relatum.sentences.inputs import SentenceInputs
 from relatum.sentences.kernel import KernelMachine
 from relatum.sentences.marks import Marked
-from relatum.sentences.official import mirror, relation_of, undirect
+from relatum.sentences.official import are_directed, mirror, relation_of, undirect
+from relatum.sentences.parsing import Parsed, parse
 from relatum.storage.model_folder import SavedModel
 
 WEIGHTS, TEST = "weights.safetensors", "test.parquet"
@@ -29,10 +37,21 @@ BATCH = 1000
 class SentenceModel:
     name: str
     labels: list[str]
-    featuriser: Featuriser
-    scorer: Callable[[SentenceInputs], np.ndarray]
+    scorer: Callable[[Sequence[Parsed]], np.ndarray]
     temperature: float
+    pipeline: str
+    features: Level | None = None  # a backbone has none
+    encoder: str | None = None
+    shares: list[float] | None = None  # of the labels in the data; format version 1 lacks them
     folder: Path | None = None
+
+    @cached_property
+    def _pipeline(self) -> Path:
+        return find_pipeline(self.pipeline)
+
+    @cached_property
+    def _directed(self) -> bool:
+        return are_directed(self.labels)
 
     def predict(self, sentences: Iterable[str]) -> list[Prediction]:
         """Each sentence marks its entities: "The <e1>burst</e1> was caused by <e2>pressure</e2>."."""
@@ -48,12 +67,12 @@ class SentenceModel:
         answers = []
         starts = range(0, len(sentences), BATCH)
         for start in track(starts, "Classifying", "batches", len(starts)):
-            parsed = self.featuriser.parse(sentences[start : start + BATCH])
-            scores = self.scorer(self.featuriser.inputs(parsed))
-            if self.featuriser.extractor.directed:
+            parsed = parse(sentences[start : start + BATCH], self._pipeline, entity_types=self.features == "full")
+            scores = self.scorer(parsed)
+            if self._directed:
                 exchanged = [sentence.marked.is_reversed for sentence in parsed]
                 scores[exchanged] = scores[exchanged][:, mirror_numbers(self.labels)]
-            outcomes = labelled(scores, self.temperature, self.labels)
+            outcomes = labelled(softmax(scores / self.temperature), self.labels)
             answers += [
                 Prediction(*outcome, [sentence.evidence()]) for outcome, sentence in zip(outcomes, parsed, strict=True)
             ]
@@ -61,7 +80,7 @@ class SentenceModel:
 
     def readings(self, sentence: Marked) -> list[Marked]:
         """Where labels carry no direction, either entity may be e1."""
-        return [sentence] if self.featuriser.extractor.directed else [sentence, replace(sentence, is_reversed=True)]
+        return [sentence] if self._directed else [sentence, replace(sentence, is_reversed=True)]
 
     def discover(
         self,
@@ -77,7 +96,7 @@ class SentenceModel:
 
         wanted = relations_among(map(relation_of, self.labels), relation)
         named = [term.lower() for term in ([terms] if isinstance(terms, str) else terms)]
-        shards = annotate(CorpusSettings(str(corpus), pipeline=self.featuriser.pipeline), parse=True).shards
+        shards = annotate(CorpusSettings(str(corpus), pipeline=self.pipeline), parse=True).shards
         links: list[Link] = []
         for shard in track(shards, "Discovering", "shards", len(shards)):
             text = Annotated.read(shard, ["text", "head", *PARSED])
@@ -89,8 +108,12 @@ class SentenceModel:
                 or {lemmas[a[-1]].lower(), lemmas[b[-1]].lower(), *map(str.lower, marked.entities)} & set(named)
                 for reading in self.readings(marked)
             ]
-            for marked, answer in zip(proposed, self.predict_marked(proposed), strict=True):
-                (name, is_inverted), probability = undirect(answer.label), answer.probabilities[answer.label]
+            answers = self.predict_marked(proposed)
+            chances = np.array([list(a.probabilities.values()) for a in answers]).reshape(-1, len(self.labels))
+            if self.shares:
+                chances = among_candidates(chances, self.labels, np.array(self.shares))
+            for marked, answer, row in zip(proposed, answers, chances, strict=True):
+                (name, is_inverted), probability = undirect(self.labels[row.argmax()]), float(row.max())
                 x, y = marked.entities[:: -1 if is_inverted else 1]
                 if name in wanted and probability >= min_probability:
                     links.append(Link(x, name, y, probability, answer.evidence))
@@ -103,20 +126,44 @@ def mirror_numbers(labels: Sequence[str]) -> np.ndarray:
     return np.array([number[label_key(mirror(label))] for label in labels])
 
 
-def svm_scorer(featuriser: Featuriser, machine: KernelMachine) -> Callable[[SentenceInputs], np.ndarray]:
-    return lambda inputs: machine.scores(featuriser.points(inputs))
+def marked_prompts(language: LanguageModel, sentences: Sequence[Marked], directed: bool, context: int) -> Prompts:
+    """Labels with a direction are mirrored in place of the entities, so the first is then always x."""
+    return language.prompter.sentences([(s.parts, s.is_reversed and not directed) for s in sentences], context)
+
+
+def _with_features(
+    name: str, labels: list[str], featuriser: Featuriser, scorer: Callable[[SentenceInputs], Any], temperature: float
+) -> SentenceModel:
+    traits = featuriser.pipeline, featuriser.extractor.level, featuriser.encoder.name if featuriser.encoder else None
+    return SentenceModel(
+        name, labels, lambda parsed: np.asarray(scorer(featuriser.inputs(parsed))), temperature, *traits
+    )
+
+
+def svm_model(labels: list[str], featuriser: Featuriser, machine: KernelMachine, temperature: float) -> SentenceModel:
+    return _with_features("svm", labels, featuriser, lambda own: machine.scores(featuriser.points(own)), temperature)
+
+
+def _ranking_model(saved: SavedModel, labels: list[str], temperature: float) -> SentenceModel:
+    featuriser, weights = Featuriser.read(saved), safetensors.torch.load_file(saved.folder / WEIGHTS)
+    network = featuriser.ranking_network(weights["tuned_words"], labels, saved.settings["hidden"])
+    network.requires_grad_(False).eval().load_state_dict(weights)
+    return _with_features(saved.name, labels, featuriser, lambda i: network(i.batch(np.arange(len(i)))), temperature)
+
+
+def _marker_model(saved: SavedModel, labels: list[str], temperature: float) -> SentenceModel:
+    language, directed, context = LanguageModel.read(saved.folder), are_directed(labels), saved.settings["context"]
+
+    def scorer(parsed: Sequence[Parsed]) -> np.ndarray:
+        return language.scores(marked_prompts(language, [sentence.marked for sentence in parsed], directed, context))
+
+    return SentenceModel(saved.name, labels, scorer, temperature, saved.settings["pipeline"])
 
 
 def load(saved: SavedModel) -> SentenceModel:
-    featuriser, labels = Featuriser.read(saved), saved.settings["labels"]
+    labels, temperature = saved.settings["labels"], saved.settings["temperature"]
     if saved.name == "svm":
-        scorer = svm_scorer(featuriser, KernelMachine.read(saved.folder))
+        model = svm_model(labels, Featuriser.read(saved), KernelMachine.read(saved.folder), temperature)
     else:
-        weights = safetensors.torch.load_file(saved.folder / WEIGHTS)
-        network = featuriser.ranking_network(weights["tuned_words"], labels, saved.settings["hidden"])
-        network.requires_grad_(False).eval().load_state_dict(weights)
-
-        def scorer(inputs: SentenceInputs, /) -> np.ndarray:
-            return np.asarray(network(inputs.batch(np.arange(len(inputs)))))
-
-    return SentenceModel(saved.name, labels, featuriser, scorer, saved.settings["temperature"], saved.folder)
+        model = (_marker_model if "backbone" in saved.settings else _ranking_model)(saved, labels, temperature)
+    return replace(model, shares=saved.settings.get("shares"), folder=saved.folder)

@@ -12,18 +12,21 @@ import pyarrow.parquet as pq
 import torch
 from torch import Tensor
 
+from relatum.calibration import label_shares
 from relatum.corpus.wordnet import load_wordnet
 from relatum.labels import Labelled, Splits
+from relatum.language.network import LanguageModel
 from relatum.patterns.model import PatternModel
 from relatum.sentences.features import INDICATOR_WEIGHTS, VECTOR_WEIGHTS, Extractor, Level
 from relatum.sentences.featuriser import Featuriser
 from relatum.sentences.marks import Marked
-from relatum.sentences.model import TEST, mirror_numbers
+from relatum.sentences.model import TEST, marked_prompts, mirror_numbers
 from relatum.sentences.official import are_directed, macro_f1_of_numbers
 from relatum.sentences.ranking import RankingNetwork, ranking_loss
 from relatum.storage.model_folder import saving
 from relatum.training.classifier import Classifier, LabelledExamples
 from relatum.training.data import ExampleData
+from relatum.training.finetuning import FineTuner, PromptData
 from relatum.training.learner import Optimization
 
 
@@ -33,13 +36,30 @@ def new_featuriser(level: Level, labels: Sequence[str], encoder: PatternModel | 
     return Featuriser(extractor, pipeline, encoder if weights else None, INDICATOR_WEIGHTS[level], weights, {})
 
 
+def _gold(splits: Splits[Marked], rows: Sequence[Labelled[Marked]]) -> np.ndarray:
+    """Directions run in the order of the text."""
+    gold = splits.numbers(rows)
+    if are_directed(splits.labels):
+        return np.where([row.item.is_reversed for row in rows], mirror_numbers(splits.labels)[gold], gold)
+    return gold
+
+
 def examples(
     featuriser: Featuriser, splits: Splits[Marked], rows: Sequence[Labelled[Marked]], learn: bool
 ) -> LabelledExamples:
-    gold = splits.numbers(rows)
-    if featuriser.extractor.directed:
-        gold = np.where([row.item.is_reversed for row in rows], mirror_numbers(splits.labels)[gold], gold)
-    return LabelledExamples(featuriser.inputs(featuriser.parse([row.item for row in rows]), learn), gold)
+    inputs = featuriser.inputs(featuriser.parse([row.item for row in rows]), learn)
+    return LabelledExamples(inputs, _gold(splits, rows))
+
+
+def marker(
+    language: LanguageModel, splits: Splits[Marked], context: int, optimization: Optimization, seed: int
+) -> tuple[FineTuner, PromptData]:
+    def read(rows: Sequence[Labelled[Marked]]) -> tuple[Any, np.ndarray]:
+        prompts = marked_prompts(language, [row.item for row in rows], are_directed(splits.labels), context)
+        return prompts, _gold(splits, rows)
+
+    tuner = FineTuner(language.network, optimization, "val_macro_f1", partial(macro_f1_of_numbers, splits.labels))
+    return tuner, PromptData(splits, read, optimization.batch_size, seed)
 
 
 class SentenceData(ExampleData):
@@ -60,12 +80,10 @@ class Ranker(Classifier):
 
 
 @contextmanager
-def saving_model(
-    folder: Path, name: str, featuriser: Featuriser, splits: Splits[Marked], **settings: Any
-) -> Iterator[Path]:
-    """A folder with all but the weights. It keeps the test split, so that the run can be scored later."""
-    with saving(folder, "sentences", name, featuriser.settings | settings | {"labels": splits.labels}) as target:
-        featuriser.write(target)
+def saving_model(folder: Path, name: str, splits: Splits[Marked], **settings: Any) -> Iterator[Path]:
+    """A folder for the model's own files. It keeps the test split, so that the run can be scored later."""
+    shares = label_shares(splits.numbers(splits.train), len(splits.labels)).tolist()
+    with saving(folder, "sentences", name, settings | {"labels": splits.labels, "shares": shares}) as target:
         columns = {"sentence": [str(row.item) for row in splits.test], "label": [row.label for row in splits.test]}
         pq.write_table(pa.table({key: pa.array(cells, pa.string()) for key, cells in columns.items()}), target / TEST)
         yield target

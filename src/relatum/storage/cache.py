@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -85,7 +86,12 @@ def cached(
         partial.mkdir(exist_ok=True)
         for leftover in (partial / MANIFEST, *partial.glob(f"*{PARTIAL}")):
             leftover.unlink(missing_ok=True)
-        build(partial)
+        try:
+            build(partial)
+        except BaseException:
+            if not resumable:
+                shutil.rmtree(partial, ignore_errors=True)  # the disk may be full
+            raise
         manifest = {"label": label, "key": key, "sizes": _sizes(partial)}
         (partial / MANIFEST).write_text(json.dumps(manifest), "utf-8")
         partial.rename(folder)
@@ -95,7 +101,7 @@ def cached(
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """A temporary name that becomes `path` only if the block ends well."""
-    temporary = path.with_name(f"{path.name}.{os.getpid()}{PARTIAL}")
+    temporary = path.with_name(f"{path.name}.{secrets.token_hex(4)}{PARTIAL}")
     try:
         yield temporary
         temporary.replace(path)

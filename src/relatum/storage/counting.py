@@ -28,7 +28,10 @@ def database(folder: Path) -> Iterator[tuple["DuckDBPyConnection", Path]]:
         }
         with duckdb.connect(config=config) as connection:
             connection.execute("SET enable_progress_bar = false")
-            yield connection, Path(scratch)
+            try:
+                yield connection, Path(scratch)
+            except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+                raise OSError(f"Counting in {folder} failed: {str(error).splitlines()[0]}") from error
 
 
 def open_parts(connection: "DuckDBPyConnection", name: str, parts: list[Path]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from relatum.errors import RelatumError
 from relatum.storage.writing import read_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # each version so far only adds to the one before, so all are read as they are
 DESCRIPTION = "model.json"
 
 
@@ -61,10 +61,10 @@ def open_model(path: str | Path) -> SavedModel:
         raise RelatumError(f"{given} holds no finished model: it has no model/{DESCRIPTION}.")
     try:
         description = read_json(folder / DESCRIPTION)
-        if description["format_version"] != FORMAT_VERSION:
+        if description["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise RelatumError(
                 f"{folder} has format version {description['format_version']}, and this Relatum reads "
-                f"version {FORMAT_VERSION}. Upgrade Relatum."
+                f"up to version {FORMAT_VERSION}. Upgrade Relatum."
             )
         for name, size in description["files"].items():
             if not (folder / name).is_file() or (folder / name).stat().st_size != size:

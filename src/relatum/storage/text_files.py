@@ -16,6 +16,8 @@ from relatum.errors import RelatumError, error_at
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 ENCODING = "utf-8-sig"
 STANDARD_INPUT = Path("-")
+MAX_EXPANSION, FREE_EXPANSION = 200, 64_000_000  # a ratio, and the bytes that any file may expand to
+BUFFER = 1 << 18
 MAX_LINE = 200_000_000  # characters; the text8 corpus is one line of half that
 
 
@@ -24,12 +26,30 @@ def suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
 
 
+class _Expanding(io.RawIOBase):
+    """A compressed file's contents, for as long as they are not out of all proportion to it."""
+
+    def __init__(self, path: Path, packed: IO[bytes], unpacked: io.BufferedIOBase) -> None:
+        self.path, self.packed, self.unpacked = path, packed, unpacked
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self.unpacked.tell() > FREE_EXPANSION + MAX_EXPANSION * self.packed.tell():
+            raise RelatumError(
+                f"{self.path} expands to over {MAX_EXPANSION} times its size, which no prose does. "
+                "If that is meant, decompress it first."
+            )
+        return self.unpacked.readinto(buffer)
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    opener = OPENERS.get(path.suffix.lower(), open)
+    opener = OPENERS.get(path.suffix.lower())
     try:
-        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opener(path, "rb") as file:
-            yield file
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
+            yield io.BufferedReader(_Expanding(path, file, opener(file, "rb")), BUFFER) if opener else file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise RelatumError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 
-LAST = "last.ckpt"
 SECONDS = 60
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 STEPS_BETWEEN_POLLS = 10  # with several ranks, which must agree
@@ -19,8 +18,8 @@ STEPS_BETWEEN_POLLS = 10  # with several ranks, which must agree
 class Checkpoints(Callback):
     """A signal only leaves a file, so that any process can pass it on and no step is cut in half."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path, self.stop_file = folder / LAST, folder / "stop"
+    def __init__(self, path: Path) -> None:
+        self.path, self.stop_file = path, path.with_name("stop")
         self.saved_at = time.monotonic()
 
     def _ask_to_stop(self, *_: Any) -> None:
@@ -58,14 +57,18 @@ class Checkpoints(Callback):
             self._save(trainer, True)
 
     def _save(self, trainer: Trainer, is_due: bool) -> None:
-        is_due, must_stop = trainer.strategy.broadcast((is_due, self.stop_file.exists()))
+        is_due, must_stop = (
+            trainer.strategy.reduce_boolean_decision(wish, all=False) for wish in (is_due, self.stop_file.exists())
+        )
         if is_due or must_stop:
             partial = self.path.with_suffix(".partial")
             trainer.save_checkpoint(partial, weights_only=False)
             if trainer.is_global_zero:
                 partial.replace(self.path)
             self.saved_at = time.monotonic()
-        trainer.should_stop |= must_stop
+        if must_stop:
+            self._ask_to_stop()  # the signal may have come to another node
+            trainer.should_stop = True
 
 
 def _ends_epoch(trainer: Trainer) -> bool:

@@ -9,8 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from relatum.prediction import fit_temperature
-from relatum.training.data import ExampleData
+from relatum.calibration import fit_temperature
 from relatum.training.learner import Learner, Optimization
 
 
@@ -65,6 +64,11 @@ class Classifier(Learner):
         score = self.score(scores.argmax(dim=1).numpy(), labels.numpy())
         return {"val_loss": float(self.criterion(scores, labels)), self.monitor: score}
 
-    def temperature(self, data: ExampleData) -> float:
-        scores, labels = (torch.cat(parts).numpy() for parts in zip(*self.validation_outputs(data), strict=True))
-        return fit_temperature(scores, labels)
+    @property
+    def held_out_scores(self) -> tuple[np.ndarray, np.ndarray]:
+        """The validation set's scores and gold labels."""
+        scores, labels = (torch.cat(parts).numpy() for parts in zip(*self.held_out, strict=True))
+        return scores, labels
+
+    def temperature(self) -> float:
+        return fit_temperature(*self.held_out_scores)

@@ -7,9 +7,11 @@ import numpy as np
 from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader, Dataset
 
+SORTED_BATCHES = 32  # items are sorted by length within this many: little padding, and still new company each epoch
+
 
 class Examples(Protocol):
-    """Numbered items that know how to become a batch."""
+    """Numbered items that know how to become a batch. If they have `lengths`, like goes with like."""
 
     def __len__(self) -> int: ...
 
@@ -33,9 +35,17 @@ class Steps(Dataset[Step]):
         self.examples, self.seed, self.epoch = examples, seed, epoch or 0
         self.rank, self.ranks = rank, ranks
         order = np.arange(len(examples))
+        random = np.random.default_rng([seed, self.epoch])
         if epoch is not None:
-            np.random.default_rng([seed, epoch]).shuffle(order)
+            random.shuffle(order)
         self.batches = np.array_split(order, steps_per_epoch(examples, batch_size))
+        if (lengths := getattr(examples, "lengths", None)) is not None:
+            batches: list[np.ndarray] = []
+            for start in range(0, len(self.batches), SORTED_BATCHES):
+                pooled = self.batches[start : start + SORTED_BATCHES]
+                items = np.concatenate(pooled)
+                batches += np.array_split(items[np.argsort(lengths[items], kind="stable")], len(pooled))
+            self.batches = [batches[place] for place in random.permutation(len(batches))]
 
     def __len__(self) -> int:
         return len(self.batches)

@@ -13,6 +13,7 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
 from relatum.errors import RelatumError
+from relatum.hardware import keep_freed_memory
 from relatum.training.data import ExampleData, Step
 from relatum.training.row_adam import RowAdam, RowTable
 
@@ -33,12 +34,15 @@ class Optimization:
 
 class Learner(LightningModule):
     monitor = "val_loss"  # what picks the epoch: a loss is minimised, anything else maximised
+    max_epochs = 50  # where their number is left open
     gains_by_bf16 = False  # on a CPU, only wide products repay the casts
 
     def __init__(self, network: nn.Module, optimization: Optimization) -> None:
         super().__init__()
         self.network, self.optimization = network, optimization
         self.best: dict[str, Any] = {}
+        self.held_out: list[Any] = []  # the outputs behind the figures that `validate` gave
+        self.prefix = ""  # of what it logs, where a job fits several
         self._outputs: list[Any] = []
         self._losses: list[Tensor] = []
         self._examples, self._started, self._reported = 0, 0.0, 0.0
@@ -49,10 +53,10 @@ class Learner(LightningModule):
 
     def outputs(self, batch: Any) -> Any:
         """What `figures` needs from a validation batch."""
-        raise NotImplementedError
+        return float(self.loss(batch)), len(batch)
 
     def figures(self, outputs: list[Any]) -> dict[str, float]:
-        raise NotImplementedError
+        return {"val_loss": sum(loss * size for loss, size in outputs) / sum(size for _, size in outputs)}
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         """A step uses few rows of a large table, so those are updated row by row."""
@@ -103,7 +107,8 @@ class Learner(LightningModule):
 
     def _record(self, figures: dict[str, float]) -> None:
         for logger in self.loggers:
-            logger.log_metrics(figures | {"epoch": self.current_epoch}, self.global_step)
+            named = {self.prefix + name: value for name, value in figures.items()}
+            logger.log_metrics(named | {"epoch": self.current_epoch}, self.global_step)
 
     def _check_finite(self, loss: float) -> None:
         if not math.isfinite(loss):
@@ -124,7 +129,8 @@ class Learner(LightningModule):
         self._record(figures)
         if self.trainer.is_global_zero and time.perf_counter() - self._reported > 1:
             self._reported = time.perf_counter()
-            log.info("Epoch %d: %s", self.current_epoch + 1, "  ".join(f"{k} {v:.4f}" for k, v in figures.items()))
+            shown = "  ".join(f"{self.prefix}{name} {value:.4f}" for name, value in figures.items())
+            log.info("Epoch %d: %s", self.current_epoch + 1, shown)
         score = [figures[self.monitor] * (-1 if self.monitor == "val_loss" else 1), -figures["val_loss"]]
         score = self.trainer.strategy.broadcast(score)  # ranks must agree on when to stop
         if not self.best or score > self.best["score"]:
@@ -143,6 +149,10 @@ class Learner(LightningModule):
 
     def on_train_start(self) -> None:
         self.trainer.should_stop = self._is_out_of_patience  # a resumed run may have stopped early already
+        keep_freed_memory(True)
+
+    def on_train_end(self) -> None:
+        keep_freed_memory(False)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["best"] = self.best
@@ -159,6 +169,7 @@ class Learner(LightningModule):
         return [self.outputs(batch) for batch in batches]
 
     def validate(self, data: ExampleData) -> dict[str, float]:
-        figures = self.figures(self.validation_outputs(data))
+        self.held_out = self.validation_outputs(data)
+        figures = self.figures(self.held_out)
         self._check_finite(figures["val_loss"])
         return figures

@@ -2,8 +2,9 @@
 
 import logging
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Gt, Le, Lt
@@ -13,7 +14,8 @@ from relatum.app.config import settings
 from relatum.app.jobs import Job, Result
 from relatum.corpus.sources import CorpusSettings
 from relatum.errors import RelatumError
-from relatum.labels import DataSettings, Labelled, respell, split_files
+from relatum.labels import DataSettings, Labelled, Splits, numbered, respell, split_files
+from relatum.language.network import BackboneSettings, LanguageModel
 from relatum.pairs import analysis, datasets
 from relatum.pairs.bags import Bags
 from relatum.pairs.model import PairModel
@@ -26,6 +28,9 @@ from relatum.pairs.wordnet_labels import label_from_wordnet
 from relatum.training import scores
 from relatum.vectors.published import published_vectors
 from relatum.vectors.stage import VectorSettings, fitted_vectors
+
+if TYPE_CHECKING:
+    from relatum.training.classifier import Classifier
 
 log = logging.getLogger(__name__)
 
@@ -43,21 +48,29 @@ class PairSettings:
     dropout: Annotated[float, Ge(0), Lt(1)]
     max_paths: Annotated[int, Gt(0), Le(10_000)]
     min_pairs: Annotated[int, Gt(0)] | None
+    backbone: dict[str, Any] | None = None
+    lexnet: dict[str, Any] | None = None
 
 
 def train(job: Job) -> Result:
     from relatum.app.fitting import fit, optimization
     from relatum.pairs import training
+    from relatum.training.learner import Optimization
 
     config, dim = job.config, job.config["dim"]
     model = settings(PairSettings, "model", config["model"])
     reading = settings(CorpusSettings, "corpus", config["corpus"])
     vector_settings = settings(VectorSettings, "vectors", config["vectors"])
     data_settings = settings(DataSettings, "data", config["data"])
-    optimizer = optimization(config)
+    optimizer = settings(Optimization, "model.lexnet", model.lexnet) if model.lexnet else optimization(config)
+    backbone = settings(BackboneSettings, "model.backbone", model.backbone) if model.backbone else None
+    if not (model.words or model.paths):
+        raise RelatumError("model.words and model.paths cannot both be false.")
     from_wordnet = data_settings.path is None and data_settings.name in ("auto", "wordnet")
     splits = None if from_wordnet else datasets.load_pairs(data_settings)
     vector_settings.check(dim)
+    if backbone:
+        backbone.check()
 
     needs_corpus = model.paths or from_wordnet or vector_settings.source != "published"
     source, corpus = open_paths(reading, model.min_pairs) if needs_corpus else (None, None)
@@ -95,15 +108,36 @@ def train(job: Job) -> Result:
     classifier = training.pair_classifier(network, optimizer, splits.labels, unscored)
     if model.svm:
         training.fit_linear_svm(classifier, network, data)
-    figures = fit(classifier, data, job)
+    figures, language = fit(classifier, data, job, "lexnet" if backbone else None), None
+    if backbone:
+        language, tuner, alone = _fine_tune(job, backbone, splits, unscored)
+        halves = {"val_lexnet_f1": figures[classifier.monitor], "val_backbone_f1": alone[tuner.monitor]}
+        figures = training.stack([classifier, tuner], [network.classifier[-1], language.network.head]) | halves
 
     frequencies = dict(zip(terms, source.frequencies(terms) if source else [None] * len(terms), strict=True))
     save(
         job.folder / "model", model.name, network, data.symbols, vectors, PairSet(splits, bags, frequent, frequencies),
-        temperature=classifier.temperature(data), unscored=unscored, max_paths=model.max_paths,
+        language, temperature=1.0 if backbone else classifier.temperature(), unscored=unscored,
+        max_paths=model.max_paths, **({"backbone": backbone.name} if backbone else {}),
         source=source and address(source), reading={"pipeline": reading.pipeline, "text_field": reading.text_field},
     )  # fmt: skip
     return Result(figures | coverage)
+
+
+def _fine_tune(
+    job: Job, backbone: BackboneSettings, splits: Splits[Pair], unscored: list[str]
+) -> tuple[LanguageModel, "Classifier", dict[str, float]]:
+    from relatum.app.fitting import fit, optimization
+    from relatum.pairs.training import pair_classifier
+    from relatum.training.finetuning import FineTuner, PromptData
+
+    language, optimizer = LanguageModel.new(backbone, len(splits.labels)), optimization(job.config)
+
+    def read(rows: list[Labelled[Pair]]) -> tuple[Any, np.ndarray]:
+        return language.prompter.pairs([row.item for row in rows]), splits.numbers(rows)
+
+    tuner = pair_classifier(language.network, optimizer, splits.labels, unscored, FineTuner)
+    return language, tuner, fit(tuner, PromptData(splits, read, optimizer.batch_size, job.config["seed"]), job)
 
 
 def _test_rows(model: PairModel, data: DataSettings) -> list[tuple[Pair, str]]:
@@ -131,9 +165,7 @@ def evaluate(job: Job, model: PairModel) -> Result:
     answers = model.predict(pairs)
     given = [answer.label for answer in answers]
 
-    def numbers(names: list[str]) -> np.ndarray:
-        return np.array([model.labels.index(name) for name in names])
-
+    numbers = partial(numbered, labels=model.labels)
     by_label = scores.per_label(numbers(given), numbers(gold), model.labels)
     metrics: dict[str, Any] = scores.weighted(by_label, model.settings["unscored"])
     trained = model.rows("train")

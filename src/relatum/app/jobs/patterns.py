@@ -1,21 +1,26 @@
 """Training and scoring pattern encoders."""
 
+import itertools
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from annotated_types import Gt
+from annotated_types import Ge, Gt
 
 from relatum.app.config import settings
 from relatum.app.jobs import Job, Result
+from relatum.app.runs import CHECKPOINTS
 from relatum.errors import RelatumError
+from relatum.extras import require
 from relatum.patterns import similarity
 from relatum.patterns.encoders import ENCODERS, GAC, NoComp
 from relatum.patterns.lexicon import Lexicon
 from relatum.patterns.model import PatternModel, save
 from relatum.patterns.ratings import RatedPairs, read_rated_pairs, relpatsim
-from relatum.patterns.windows import FORMS
+from relatum.patterns.windows import FORMS, Windows
 from relatum.storage.model_folder import open_model
+from relatum.vectors.table import WordVectors, write_vectors
 
 EXAMPLES = [
     ("is caused by", "results from"),
@@ -35,6 +40,8 @@ class PatternSettings:
     name: str
     min_pairs: Annotated[int, Gt(0)] | None
     hold_out: str | None
+    teachers: dict[str, Any] | None = None
+    retention: Annotated[float, Ge(0)] = 0.0
 
 
 def _rated(source: str | None) -> RatedPairs:
@@ -56,7 +63,9 @@ def train(job: Job) -> Result:
     source = settings(CorpusSettings, "corpus", config["corpus"])
     vector_settings = settings(VectorSettings, "vectors", config["vectors"])
     optimizer = optimization(config)
-    if model.name not in ENCODERS:
+    if model.teachers:
+        require("transformers", "transformers")
+    elif model.name not in ENCODERS:
         raise RelatumError(f"Unknown encoder '{model.name}'. Choose from {', '.join(ENCODERS)}.")
     if config["data"]["path"] or config["data"]["name"] != "auto":
         raise RelatumError(f"model={model.name} learns from the corpus and takes no data. Did you mean corpus.path?")
@@ -66,19 +75,47 @@ def train(job: Job) -> Result:
     corpus = annotate(source)
     vocabulary = build_vocabulary(corpus, vector_settings.min_count)
     windows = mine_patterns(corpus, vocabulary, model.min_pairs)
-    excluded: set[str] = set()
-    if held:
-        lexicon = Lexicon.read(vocabulary.index, windows.folder / FORMS)
-        excluded = {form for p in held.first + held.second for form in (p.lower(), " ".join(lexicon.lemmas(p)))}
-    encoder = ENCODERS[model.name](dim, len(windows.patterns))
-    data = PatternData(
-        windows, vocabulary.index, vocabulary.counts, batch_size=optimizer.batch_size, seed=config["seed"],
-        subsample=vector_settings.threshold(corpus), excluded=excluded, memorise=isinstance(encoder, NoComp),
-    )  # fmt: skip
-    vectors = fitted_vectors(vector_settings, corpus, dim)
-    figures = fit(SkipGram(encoder, vectors.vectors, vectors.context, optimizer), data, job)
-    save(job.folder / "model", model.name, encoder, vectors, windows, data.trained)
+    held_pairs = _as_lemmas(held, Lexicon.read(vocabulary.index, windows.folder / FORMS)) if held else set()
+    if model.teachers:
+        figures = _distil(job, model, windows, fitted_vectors(vector_settings, corpus, dim), held_pairs)
+    else:
+        encoder = ENCODERS[model.name](dim, len(windows.patterns))
+        data = PatternData(
+            windows, vocabulary.index, vocabulary.counts, batch_size=optimizer.batch_size, seed=config["seed"],
+            subsample=vector_settings.threshold(corpus), excluded=set().union(*held_pairs),
+            memorise=isinstance(encoder, NoComp),
+        )  # fmt: skip
+        vectors = fitted_vectors(vector_settings, corpus, dim)
+        figures = fit(SkipGram(encoder, vectors.vectors, vectors.context, optimizer), data, job)
+        save(job.folder / "model", model.name, encoder, vectors, windows, data.trained)
     return Result(figures, {"similarities": _examples(PatternModel(open_model(job.folder)))})
+
+
+def _as_lemmas(rated: RatedPairs, lexicon: Lexicon) -> set[frozenset[str]]:
+    """Each pair, as it is given and as the corpus would lemmatise it."""
+    forms = {pattern: {pattern.lower(), " ".join(lexicon.lemmas(pattern))} for pattern in rated.first + rated.second}
+    pairs = zip(rated.first, rated.second, strict=True)
+    return {frozenset(pair) for first, second in pairs for pair in itertools.product(forms[first], forms[second])}
+
+
+def _distil(
+    job: Job, model: PatternSettings, windows: Windows, vectors: WordVectors, excluded: set[frozenset[str]]
+) -> dict[str, float]:
+    from relatum.app.fitting import fit, optimization
+    from relatum.patterns.distillation import syllabus
+    from relatum.patterns.distillation.student import Distiller, LessonData, Student
+
+    optimizer, teachers = optimization(job.config), settings(syllabus.Teachers, "model.teachers", model.teachers or {})
+    taught = syllabus.prepare(windows, vectors.index, vectors.dim, teachers, excluded)
+    student = Student(vectors.vectors, int(taught.pairs.phrases.words.max()) + 1)
+    for stage, lessons in (("imitation", taught.patterns), (None, taught.pairs)):
+        data = LessonData(lessons, taught.texts, optimizer.batch_size, job.config["seed"])
+        figures = fit(Distiller(student, optimizer, model.retention), data, job, stage)
+    with tempfile.TemporaryDirectory(dir=job.folder / CHECKPOINTS) as folder:
+        write_vectors(Path(folder), vectors.words, student.word_vectors())
+        seen = taught.patterns.numbers.ravel()
+        save(job.folder / "model", model.name, student.encoder, WordVectors(Path(folder)), windows, seen)
+    return figures
 
 
 def _examples(model: PatternModel) -> list[Any]:

@@ -1,33 +1,39 @@
 """Training and scoring classifiers of marked sentences."""
 
 import logging
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import pyarrow.parquet as pq
 import safetensors.torch
-from annotated_types import Ge, Gt, Lt
+from annotated_types import Ge, Gt, Le, Lt
 
 from relatum.app.config import settings
+from relatum.app.fitting import fit, optimization
 from relatum.app.jobs import Job, Result
-from relatum.corpus.pipelines import DEFAULT_PIPELINE
+from relatum.calibration import fit_temperature
+from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
 from relatum.errors import RelatumError
-from relatum.labels import DataSettings, Labelled, Splits, respell
+from relatum.labels import DataSettings, Labelled, Splits, numbered, respell
+from relatum.language.network import BackboneSettings, LanguageModel
 from relatum.patterns.model import PatternModel
 from relatum.patterns.ratings import relpatsim
 from relatum.patterns.similarity import spearman
-from relatum.prediction import fit_temperature
 from relatum.sentences import datasets, official, training
 from relatum.sentences.features import Level
 from relatum.sentences.featuriser import Featuriser
 from relatum.sentences.marks import Marked
-from relatum.sentences.model import TEST, WEIGHTS, SentenceModel, svm_scorer
+from relatum.sentences.model import TEST, WEIGHTS, SentenceModel, svm_model
 from relatum.sentences.svm import Fitted, fit_svm
 from relatum.storage.model_folder import open_model
 from relatum.training import scores
 
 log = logging.getLogger(__name__)
+Saving = Callable[..., AbstractContextManager[Path]]
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,8 @@ class SentenceSettings:
     name: str
     hidden: Annotated[int, Gt(0)] = 1
     dropout: Annotated[float, Ge(0), Lt(1)] = 0.0
+    backbone: dict[str, Any] | None = None
+    context: Annotated[int, Ge(0), Le(128)] = 0
 
 
 @dataclass(frozen=True)
@@ -65,36 +73,56 @@ def _fit_svm(featuriser: Featuriser, splits: Splits[Marked], seed: int) -> tuple
 
 
 def train(job: Job) -> Result:
-    from relatum.app.fitting import fit, optimization
+    model = settings(SentenceSettings, "model", job.config["model"])
+    data = settings(DataSettings, "data", job.config["data"])
+    splits = datasets.load_sentences(data)
+    saving = partial(training.saving_model, job.folder / "model", model.name, splits, benchmark=data.path is None)
+    return (_train_marker if model.backbone else _train_on_features)(job, model, splits, saving)
 
-    config, level, target = job.config, _level(job), job.folder / "model"
-    model, optimizer = settings(SentenceSettings, "model", config["model"]), optimization(config)
+
+def _train_marker(job: Job, model: SentenceSettings, splits: Splits[Marked], saving: Saving) -> Result:
+    if job.config["encoder"] or job.config["features"]:
+        raise RelatumError(f"model={model.name} reads the sentence itself, and takes no encoder= or features=.")
+    backbone, pipeline = settings(BackboneSettings, "model.backbone", model.backbone or {}), _pipeline(job)
+    find_pipeline(pipeline)  # for evidence; a wrong name should not wait until after training
+    job.labels.update(dim=None)
+    language = LanguageModel.new(backbone, len(splits.labels))
+    tuner, data = training.marker(language, splits, model.context, optimization(job.config), job.config["seed"])
+    figures = fit(tuner, data, job)
+    with saving(
+        temperature=tuner.temperature(), backbone=backbone.name, context=model.context, pipeline=pipeline
+    ) as to:
+        language.write(to)
+    return Result(figures)
+
+
+def _train_on_features(job: Job, model: SentenceSettings, splits: Splits[Marked], saving: Saving) -> Result:
+    level, optimizer, seed = _level(job), optimization(job.config), job.config["seed"]
     if model.name == "ranking" and level == "basic":
         raise RelatumError("model=ranking fine-tunes the encoder, so it needs features=embeddings or features=full.")
-    data_settings = settings(DataSettings, "data", config["data"])
-    splits = datasets.load_sentences(data_settings)
     encoder = None if level == "basic" else _encoder(job)
-    featuriser = training.new_featuriser(level, splits.labels, encoder, config["corpus"]["pipeline"])
+    featuriser = training.new_featuriser(level, splits.labels, encoder, _pipeline(job))
     job.labels.update(dim=encoder and encoder.dim, encoder=encoder and encoder.name, features=level)
-    benchmark = data_settings.path is None
 
     if model.name == "svm":
-        fitted, temperature = _fit_svm(featuriser, splits, config["seed"])
-        (job.folder / "checkpoints").mkdir(exist_ok=True)
-        with training.saving_model(
-            target, "svm", featuriser, splits, temperature=temperature, benchmark=benchmark
-        ) as folder:
+        fitted, temperature = _fit_svm(featuriser, splits, seed)
+        with saving(temperature=temperature, **featuriser.settings) as folder:
+            featuriser.write(folder)
             fitted.machine.write(folder)
         return Result({"val_macro_f1": fitted.grid[0]["macro_f1"]}, {"cross_validation": list(fitted.grid)})
 
-    data = training.SentenceData(featuriser, splits, optimizer.batch_size, config["seed"])
+    data = training.SentenceData(featuriser, splits, optimizer.batch_size, seed)
     network = featuriser.ranking_network(data.words, splits.labels, model.hidden, model.dropout)
     ranker = training.Ranker(network, optimizer, splits.labels)
     figures = fit(ranker, data, job)
-    extra = {"temperature": ranker.temperature(data), "hidden": model.hidden, "benchmark": benchmark}
-    with training.saving_model(target, "ranking", featuriser, splits, **extra) as folder:
+    with saving(temperature=ranker.temperature(), hidden=model.hidden, **featuriser.settings) as folder:
+        featuriser.write(folder)
         safetensors.torch.save_file(network.state_dict(), folder / WEIGHTS)
     return Result(figures)
+
+
+def _pipeline(job: Job) -> str:
+    return str(job.config["corpus"]["pipeline"])
 
 
 def _test_set(data: DataSettings, model: SentenceModel) -> tuple[list[Labelled[Marked]], list[str]]:
@@ -129,21 +157,21 @@ def evaluate(job: Job, model: PatternModel | SentenceModel) -> Result:
         metrics["val_macro_f1"], tables["cross_validation"] = fitted.grid[0]["macro_f1"], list(fitted.grid)
         if data.path is None and featuriser.encoder:
             metrics |= _relpatsim(model)
-        model = SentenceModel("svm", splits.labels, featuriser, svm_scorer(featuriser, fitted.machine), temperature)
+        model = svm_model(splits.labels, featuriser, fitted.machine, temperature)
     else:
-        if job.config["features"] not in (None, own := model.featuriser.extractor.level):
-            raise RelatumError(f"This model was trained with features={own}. Other features need a pattern run.")
+        if job.config["features"] not in (None, model.features):
+            own = f"features={model.features}" if model.features else "no features"
+            raise RelatumError(f"This model was trained with {own}. Other features need a pattern run.")
         rows, ids = _test_set(data, model)
         _require_rows(rows)
     rows = respell(rows, model.labels)
     answers = model.predict_marked([row.item for row in rows])
     given, gold = [answer.label for answer in answers], [row.label for row in rows]
 
-    level, encoder = model.featuriser.extractor.level, model.featuriser.encoder
-    job.labels.update(model=model.name, encoder=encoder and encoder.name, features=level)
+    job.labels.update(model=model.name, encoder=model.encoder, features=model.features)
     metrics = {"macro_f1": official.macro_f1(given, gold), "sentences": len(rows)} | metrics
     relations = sorted(set(map(official.relation_of, model.labels)))
-    numbers = (np.array([relations.index(official.relation_of(label)) for label in side]) for side in (given, gold))
+    numbers = (numbered(map(official.relation_of, side), relations) for side in (given, gold))
     tables |= {
         "per_relation": official.per_relation(given, gold),
         "confusion": scores.confusion(next(numbers), next(numbers), relations),

@@ -1,6 +1,8 @@
 """Paragraphs in, annotated sentences out."""
 
 import functools
+import os
+import threading
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -22,15 +24,20 @@ from relatum.errors import RelatumError
 from relatum.hardware import has_bf16
 
 BLOCK_ROWS = 1024  # a block's activations stay in the processor's cache
+GPU_BLOCK_ROWS = 32_768
 MAX_STRINGS = 1_000_000  # spaCy's vocabulary only grows, so past this the pipeline is loaded afresh
+
+_thread = threading.local()
 
 
 class Annotator:
     """Tags and lemmas, and with `parse` the dependency tree, as the pipeline itself would give them."""
 
-    def __init__(self, pipeline: Path, parse: bool, bf16: bool | None = None) -> None:
+    def __init__(self, pipeline: Path, parse: bool, bf16: bool | None = None, gpu: bool = False) -> None:
         self.pipeline, self.parse = pipeline, parse
-        self.dtype = torch.bfloat16 if (has_bf16() if bf16 is None else bf16) else torch.float32
+        gpus = torch.cuda.device_count() if gpu else 0
+        self.device = torch.device(f"cuda:{os.getpid() % gpus}" if gpus else "cpu")  # workers spread over the GPUs
+        self.dtype = torch.bfloat16 if (has_bf16(self.device.type) if bf16 is None else bf16) else torch.float32
         self._load()
 
     def _load(self) -> None:
@@ -38,7 +45,7 @@ class Annotator:
         if self.parse and not self.nlp.has_pipe("parser"):
             raise RelatumError(f"The spaCy pipeline {self.pipeline} has no parser, and this needs one.")
         self.known_strings = len(self.nlp.vocab.strings)
-        self.fast = _FastPath(self.nlp, self.parse, self.dtype) if _has_fast_path(self.nlp) else None
+        self.fast = _FastPath(self.nlp, self.parse, self.dtype, self.device) if _has_fast_path(self.nlp) else None
 
     def __call__(self, paragraphs: list[str]) -> Annotated:
         """`paragraphs` are not empty and hold no white space but single inner spaces."""
@@ -58,10 +65,11 @@ class Annotator:
                 )
 
 
-@functools.lru_cache(maxsize=2)
-def shared_annotator(pipeline: Path, parse: bool) -> Annotator:
-    """One annotator per process, so that what it has looked up serves later calls."""
-    return Annotator(pipeline, parse)
+def shared_annotator(pipeline: Path, parse: bool, gpu: bool = False) -> Annotator:
+    """One annotator per thread, so that what it has looked up serves later calls."""
+    if not hasattr(_thread, "annotators"):
+        _thread.annotators = functools.lru_cache(maxsize=2)(Annotator)
+    return _thread.annotators(pipeline, parse, None, gpu)
 
 
 def _has_fast_path(nlp: Language) -> bool:
@@ -96,9 +104,10 @@ def _includes(config: Any, expected: Any) -> bool:
 
 
 class _FastPath:
-    def __init__(self, nlp: Language, parse: bool, dtype: torch.dtype) -> None:
+    def __init__(self, nlp: Language, parse: bool, dtype: torch.dtype, device: torch.device) -> None:
         self.types = TokenTypes(nlp)
-        self.network = Network(nlp, parse, dtype)
+        self.network = Network(nlp, parse, dtype, device)
+        self.block_rows = BLOCK_ROWS if device.type == "cpu" else GPU_BLOCK_ROWS
         self.parser = ArcEager(nlp.get_pipe("parser")) if parse else None
         self.tags = list(nlp.get_pipe("tagger").labels)  # type: ignore[attr-defined]
         self.rules = rules.Rules(nlp, self.tags, self.parser.labels if self.parser else [""])
@@ -129,7 +138,7 @@ class _FastPath:
         parses = np.zeros((3, len(text.types)), np.int32)
         first = 0
         while first < len(lengths):
-            fitting = np.searchsorted(first_rows, first_rows[first] + BLOCK_ROWS - gap, "right") - 1
+            fitting = np.searchsorted(first_rows, first_rows[first] + self.block_rows - gap, "right") - 1
             end = max(first + 1, int(fitting))
             tokens = slice(text.paragraphs[first], text.paragraphs[end])
             starts = first_rows[first:end] - first_rows[first] + gap

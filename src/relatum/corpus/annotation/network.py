@@ -18,8 +18,8 @@ class Network:
     CPU it goes to oneDNN, which in float32 is twice as fast on AMD processors as `torch.mm`.
     """
 
-    def __init__(self, nlp: Language, parse: bool, dtype: torch.dtype) -> None:
-        self.dtype = dtype
+    def __init__(self, nlp: Language, parse: bool, dtype: torch.dtype, device: torch.device) -> None:
+        self.dtype, self.device = dtype, device
         pipes: dict[str, Any] = dict(nlp.pipeline)
         encode = pipes["tok2vec"].model.get_ref("encode")
         self.gap = encode.attrs["pad"]
@@ -29,11 +29,11 @@ class Network:
             weight = maxout.get_param("W")  # [width, pieces, 3 × width]
             width, pieces, _ = weight.shape
             kernel = weight.transpose(1, 0, 2).reshape(pieces * width, 3, width)
-            gain, shift = (torch.tensor(norm.get_param(name)) for name in "Gb")
+            gain, shift = (torch.tensor(norm.get_param(name), device=device) for name in "Gb")
             self.layers.append((self._filter(kernel, maxout.get_param("b").T.ravel()), gain, shift))
 
         softmax = pipes["tagger"].model.get_ref("softmax")
-        self.tagger = torch.tensor(softmax.get_param("W")), torch.tensor(softmax.get_param("b"))
+        self.tagger = [torch.tensor(softmax.get_param(name), device=device) for name in "Wb"]
         if parse:
             # Two linear maps in a row; [slots, pieces, hidden] lets the parser take maxima of halves.
             project = pipes["parser"].model.get_ref("tok2vec").layers[-1]
@@ -44,7 +44,8 @@ class Network:
 
     def _filter(self, kernel: np.ndarray, bias: np.ndarray) -> tuple[Tensor, Tensor]:
         weight = torch.tensor(kernel)[:, None].permute(0, 3, 1, 2)  # [out, in, 1, window]
-        return weight.to(self.dtype, memory_format=torch.channels_last), torch.tensor(bias, dtype=self.dtype)
+        placed = self.device, self.dtype
+        return weight.to(*placed, memory_format=torch.channels_last), torch.tensor(bias).to(*placed)
 
     def _convolve(self, rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         image = rows.to(self.dtype)[None, None].permute(0, 3, 1, 2)
@@ -52,7 +53,7 @@ class Network:
 
     def encode(self, rows: Tensor) -> Tensor:
         """[rows, width] embeddings to contextual vectors, in place."""
-        width = rows.shape[1]
+        rows, width = rows.to(self.device), rows.shape[1]
         for convolution, gain, shift in self.layers:
             best, *others = self._convolve(rows, *convolution).split(width, dim=1)
             for piece in others:
@@ -61,8 +62,8 @@ class Network:
         return rows
 
     def tags(self, rows: Tensor) -> np.ndarray:
-        return F.linear(rows, *self.tagger).numpy().argmax(axis=1)
+        return F.linear(rows, *self.tagger).cpu().numpy().argmax(axis=1)
 
     def parser_features(self, rows: Tensor) -> np.ndarray:
         """[rows, slots × pieces × hidden]: what each token adds to the hidden layer from each slot."""
-        return self._convolve(self._convolve(rows, *self.project), *self.slots).float().contiguous().numpy()
+        return self._convolve(self._convolve(rows, *self.project), *self.slots).float().contiguous().cpu().numpy()

@@ -1,0 +1,10 @@
+# @package _global_
+defaults: [/grain/pairs, /grain/backbone, _self_]
+model:
+  name: fusion
+  lexnet:  # how the other half is trained; lr and optimizer are the backbone's
+    lr: 0.002
+    batch_size: 100
+    decay: false
+    steps: 4000
+    patience: 300

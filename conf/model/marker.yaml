@@ -1,0 +1,9 @@
+# @package _global_
+defaults: [/grain/backbone, _self_]
+model:
+  grain: sentences
+  name: marker
+  context: 12  # tokens kept before the first entity and after the second
+optimizer:
+  batch_size: 32
+  steps: 900

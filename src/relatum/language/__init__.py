@@ -1,0 +1,1 @@
+"""Pretrained transformers: loading them, and reading a text with two marked spans."""

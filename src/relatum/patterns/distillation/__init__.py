@@ -1,0 +1,1 @@
+"""`gac_distilled`: a GAC taught by transformers, which it does not need afterwards."""
