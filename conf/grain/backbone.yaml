@@ -10,7 +10,7 @@ optimizer:
   batch_size: 64
   decay: true
   warm_up: 0.1
-  steps: 500
+  steps: 400
   patience: null
 trainer:
   max_epochs: null  # as many as come nearest to optimizer.steps

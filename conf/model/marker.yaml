@@ -4,6 +4,8 @@ model:
   grain: sentences
   name: marker
   context: 12  # tokens kept before the first entity and after the second
+  backbone:
+    dropout: 0.1
 optimizer:
   batch_size: 32
   steps: 900

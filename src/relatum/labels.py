@@ -16,20 +16,8 @@ from relatum.errors import RelatumError, error_at
 T = TypeVar("T")
 LABEL_NAMES = ("label", "relation", "class", "rel", "type", "gold", "relation type", "category", "relationship")
 SPLIT_NAMES = {"train": "train(ing)?", "validation": "val|valid|validation|dev", "test": "test(ing)?"}
-NO_RELATION = (
-    "other",
-    "no_relation",
-    "norelation",
-    "none",
-    "na",
-    "n/a",
-    "random",
-    "unrelated",
-    "false",
-    "no",
-    "negative",
-    "0",
-)
+NO_RELATION = ("other", "no_relation", "norelation", "none", "na", "n/a", "random", "unrelated", "false", "no",
+               "negative", "0")  # fmt: skip
 MAX_LABELS = 500
 SHARES = (0.7, 0.1, 0.2)
 
@@ -133,6 +121,23 @@ def deal(
         for row in group:
             dealt[label_key(row.label)][part] += 1
     return [sorted(part, key=lambda row: row.line) for part in parts]
+
+
+def given_splits(
+    rows: Mapping[str, list[Labelled[T]]],
+    settings: DataSettings,
+    group: Callable[[T], Hashable],
+    validation_share: float,
+    implied: Callable[[str], str] = str,
+) -> Splits[T]:
+    """From rows by split. Validation data comes out of train, a `group` at a time, unless it is given."""
+    if "train" not in rows:
+        raise RelatumError(f"{settings.path} has no training file, such as train.tsv.")
+    parts = [rows["train"], rows.get("validation", [])]
+    if "validation" not in rows:
+        shares = 1 - validation_share, validation_share
+        parts = deal(rows["train"], [group(row.item) for row in rows["train"]], shares, settings.seed)
+    return make_splits(parts[0], parts[1], rows.get("test", []), implied=implied)
 
 
 def split_files(folder: Path) -> Mapping[str, Path]:

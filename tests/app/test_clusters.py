@@ -11,12 +11,14 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
 from relatum import RelatumError, workers
 from relatum.app import placement
 from relatum.corpus import shards
+from relatum.corpus.annotation.annotator import Annotator
 from relatum.corpus.sources import CorpusSettings
 from relatum.corpus.vocabulary import build_vocabulary
 from relatum.pairs import path_index
@@ -142,3 +144,21 @@ def test_a_missing_scheduler_gets_one_line(monkeypatch):
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     with pytest.raises(RelatumError, match="No Dask scheduler answers"):
         list(workers.run_all(abs, [(1,)], "Nothing", scheduler=f"tcp://127.0.0.1:{free_port()}"))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_the_annotator_on_a_gpu_agrees_with_the_cpu(files, pipeline):
+    lines = files.corpus.read_text().splitlines()
+    cpu, gpu = (Annotator(pipeline, True, gpu=gpu)(lines) for gpu in (False, True))
+    assert (cpu.head == gpu.head).mean() > 0.995
+    assert np.mean(np.array(cpu["tag"].strings()) == gpu["tag"].strings()) > 0.995
+
+
+@pytest.mark.parametrize("trainer", ["ddp_cpu", *(["gpu", "ddp"] if torch.cuda.is_available() else [])])
+def test_the_transformer_models_train_on_several_ranks(train, files, tiny, wordnet, trainer):
+    teachers = [f"model.teachers.{role}={tiny}" for role in ("encoder", "entailment")]
+    for options in (
+        ["model=marker", f"data.path={files.sentences}", f"model.backbone.name={tiny}", "model.backbone.dropout=0"],
+        ["model=gac_distilled", *teachers, "optimizer.steps=10"],
+    ):
+        assert val_loss(train(*options, f"trainer={trainer}")) == pytest.approx(val_loss(train(*options)), rel=0.05)

@@ -50,7 +50,9 @@ def test_one_file_is_split_with_no_leak(tmp_path):
         assert split == "lexical" or sum(map(len, parts)) == len(rows)
 
 
-@pytest.mark.parametrize(("name", "rows"), [("khn", 57509), ("root09", 12762), ("evalution", 7378), ("cogalex", 7314)])
+@pytest.mark.parametrize(
+    ("name", "rows"), [("khn", 57509), ("bless", 26546), ("root09", 12762), ("evalution", 7378), ("cogalex", 7314)]
+)
 def test_no_row_of_a_benchmark_is_dropped(benchmarks, name, rows):
     splits = load_pairs(DataSettings(name))
     assert len(splits.train + splits.validation + splits.test) == rows

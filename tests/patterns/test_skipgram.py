@@ -11,7 +11,8 @@ from relatum.corpus.vocabulary import build_vocabulary
 from relatum.patterns.data import PatternData
 from relatum.patterns.encoders import GAC, PatternBatch
 from relatum.patterns.mining import mine_patterns
-from relatum.patterns.skipgram import gathered_positive_loss, skipgram_loss
+from relatum.patterns.positive_loss import gathered_positive_loss, positive_loss
+from relatum.patterns.skipgram import skipgram_loss
 from relatum.training.data import Steps
 
 
@@ -102,12 +103,18 @@ def test_the_expected_gradient_is_that_of_equation_5(files):
 
 
 def test_the_loss_for_gpus_equals_the_fused_one(files):
-    from relatum.patterns.skipgram import _FusedPositiveLoss
-
     h, table = 20 * torch.randn(3, 5, requires_grad=True), torch.randn(7, 5)
     losses = [
         f(h, table, torch.tensor([1, 1, 6, 0]), torch.tensor([0, 3, 3, 4]))
-        for f in (_FusedPositiveLoss.apply, gathered_positive_loss)
+        for f in (positive_loss, gathered_positive_loss)
     ]
+    torch.testing.assert_close(*losses)
+    torch.testing.assert_close(*(torch.autograd.grad(loss, h) for loss in losses))
+
+
+def test_rows_in_bfloat16_give_the_loss_of_their_float32_values():
+    h, table = torch.randn(3, 37, requires_grad=True), torch.randn(7, 37).bfloat16()
+    rows = torch.tensor([1, 1, 6, 0, 2, 3]), torch.tensor([0, 5, 5, 6])
+    losses = positive_loss(h, table, *rows), gathered_positive_loss(h, table.float(), *rows)
     torch.testing.assert_close(*losses)
     torch.testing.assert_close(*(torch.autograd.grad(loss, h) for loss in losses))

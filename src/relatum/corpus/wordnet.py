@@ -127,10 +127,10 @@ def _entries(path: Path) -> Iterator[list[str]]:
 def _find_database() -> Path:
     chosen = os.environ.get("WNSEARCHDIR")
     for folder in (Path(name).expanduser() for name in ([chosen] if chosen else USUAL_FOLDERS)):
-        if all((folder / name).is_file() for name in DATABASE):
+        if all((folder / name).is_file() for name in NOUNS):
             return folder
     if chosen:
-        raise RelatumError(f"WNSEARCHDIR is {chosen}, which lacks WordNet's {', '.join(DATABASE)}.")
+        raise RelatumError(f"WNSEARCHDIR is {chosen}, which lacks WordNet's {' and '.join(NOUNS)}.")
 
     def fetch(folder: Path) -> None:
         path = download(URL, SHA256, folder, "Install wordnet-base, or set WNSEARCHDIR to WordNet's dict folder.")

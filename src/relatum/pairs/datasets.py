@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,47 +10,18 @@ from relatum import labels
 from relatum.errors import RelatumError, error_at
 from relatum.labels import LABEL_NAMES, SHARES, DataSettings, Labelled, Splits, deal, make_splits
 from relatum.pairs.terms import Pair, normalise
-from relatum.storage.benchmarks import SOURCES, benchmark_file
+from relatum.storage.benchmarks import SOURCES, benchmark_splits
 from relatum.storage.tables import Table, read_table
 
 log = logging.getLogger(__name__)
 
-BENCHMARKS = ("khn", "bless", "root09", "evalution", "cogalex")
-UNSCORED = {"cogalex": ["RANDOM"]}  # the shared task weighs the other four classes
+VALIDATION_SHARE = 0.15
 TERM_COLUMNS = {
-    "x": (
-        "x",
-        "term1",
-        "word1",
-        "w1",
-        "first",
-        "term a",
-        "word a",
-        "source",
-        "head",
-        "subject",
-        "child",
-        "term",
-        "hyponym",
-        "concept",
-    ),
-    "y": (
-        "y",
-        "term2",
-        "word2",
-        "w2",
-        "second",
-        "term b",
-        "word b",
-        "target",
-        "tail",
-        "object",
-        "parent",
-        "category",
-        "hypernym",
-        "relatum",
-    ),
-}
+    "x": ("x", "term1", "word1", "w1", "first", "term a", "word a", "source", "head", "subject", "child", "term",
+          "hyponym", "concept"),
+    "y": ("y", "term2", "word2", "w2", "second", "term b", "word b", "target", "tail", "object", "parent", "category",
+          "hypernym", "relatum"),
+}  # fmt: skip
 POSITIVE_NAMES = ("true", "1", "yes", "positive", "pos")
 
 
@@ -77,27 +49,24 @@ def read_pairs(path: Path) -> list[Labelled[Pair]]:
     return rows
 
 
+def _source(settings: DataSettings) -> dict[str, Any]:
+    return {} if settings.path else SOURCES.get(settings.name, {})
+
+
+def unscored_labels(settings: DataSettings) -> list[str]:
+    return list(_source(settings).get("unscored", []))
+
+
 def load_pairs(settings: DataSettings) -> Splits[Pair]:
     if settings.path is None:
-        if settings.name not in BENCHMARKS:
-            raise RelatumError(
-                f"data={settings.name} holds no term pairs. Choose from wordnet, {', '.join(BENCHMARKS)}."
-            )
-        names = {"train": "train.tsv", "validation": "val.tsv", "test": "test.tsv"}
-        published = SOURCES[settings.name]["files"]
-        files = {split: benchmark_file(settings.name, name) for split, name in names.items() if name in published}
+        files = benchmark_splits(settings.name, "term pairs")
     elif (path := Path(settings.path).expanduser()).is_dir():
         files = dict(labels.split_files(path))
-        if "train" not in files:
-            raise RelatumError(f"{path} has no training file, such as train.tsv.")
     else:
         return split_pairs(read_pairs(path), settings)
+    shared = 1 if _source(settings).get("new_first_terms") else 2
     rows = {split: read_pairs(file) for split, file in files.items()}
-    if "validation" not in rows:
-        # CogALex-V's test pairs have new first terms, so its validation pairs should too.
-        groups = [row.item[0] if settings.name == "cogalex" else row.item for row in rows["train"]]
-        rows["train"], rows["validation"] = deal(rows["train"], groups, (0.85, 0.15), settings.seed)
-    return make_splits(rows["train"], rows["validation"], rows.get("test", []))
+    return labels.given_splits(rows, settings, lambda pair: pair[:shared], VALIDATION_SHARE)
 
 
 def split_pairs(rows: list[Labelled[Pair]], settings: DataSettings) -> Splits[Pair]:

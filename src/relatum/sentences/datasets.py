@@ -11,7 +11,7 @@ from relatum.errors import RelatumError, error_at
 from relatum.labels import LABEL_NAMES, SHARES, DataSettings, Labelled, Splits, deal, make_splits
 from relatum.sentences.marks import MARK, Marked
 from relatum.sentences.official import mirror
-from relatum.storage.benchmarks import benchmark_file
+from relatum.storage.benchmarks import benchmark_splits
 from relatum.storage.json_lines import read_json_lines
 from relatum.storage.tables import Table, parse_table, read_table_lines
 
@@ -109,10 +109,7 @@ def read_labelled(path: Path) -> tuple[list[Labelled[Marked]], list[str]]:
 def data_files(settings: DataSettings) -> dict[str, Path]:
     """By split, or under "all" for one file."""
     if settings.path is None:
-        if settings.name not in ("auto", "semeval"):
-            raise RelatumError(f"data={settings.name} holds no marked sentences. Use data=semeval or data.path=.")
-        names = {"train": "TRAIN_FILE.TXT", "test": "TEST_FILE_FULL.TXT"}
-        return {split: benchmark_file("semeval2010", name) for split, name in names.items()}
+        return benchmark_splits("semeval" if settings.name == "auto" else settings.name, "marked sentences")
     path = Path(settings.path).expanduser()
     return dict(labels.split_files(path)) if path.is_dir() else {"all": path}
 
@@ -125,10 +122,4 @@ def load_sentences(settings: DataSettings) -> Splits[Marked]:
     if "all" in rows:
         texts = ["".join(row.item.parts) for row in rows["all"]]
         return make_splits(*deal(rows["all"], texts, SHARES, settings.seed), implied=mirror)
-    if "train" not in rows:
-        raise RelatumError(f"{settings.path} has no training file, such as train.tsv.")
-    if "validation" not in rows:
-        texts = ["".join(row.item.parts) for row in rows["train"]]
-        shares = (1 - VALIDATION_SHARE, VALIDATION_SHARE)
-        rows["train"], rows["validation"] = deal(rows["train"], texts, shares, settings.seed)
-    return make_splits(rows["train"], rows["validation"], rows.get("test", []), implied=mirror)
+    return labels.given_splits(rows, settings, lambda marked: "".join(marked.parts), VALIDATION_SHARE, mirror)

@@ -9,7 +9,16 @@ from relatum.errors import RelatumError
 from relatum.storage.downloads import cached_download
 
 HOST = "https://raw.githubusercontent.com"
-SOURCES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+# A file each: a GitHub repository, a commit, and each data file's path and SHA-256.
+SOURCES = {p.stem: tomllib.loads(p.read_text("utf-8")) for p in sorted(Path(__file__).with_name("sources").iterdir())}
+
+
+def benchmark_splits(data: str, holds: str) -> dict[str, Path]:
+    """The files of the benchmark that `data=` names, by split."""
+    folders = {source.get("data", name): name for name, source in SOURCES.items() if source.get("holds") == holds}
+    if data not in folders:
+        raise RelatumError(f"data={data} holds no {holds}. Choose from {', '.join(folders)}, or give data.path=.")
+    return {split: benchmark_file(folders[data], name) for split, name in SOURCES[folders[data]]["splits"].items()}
 
 
 def benchmark_file(benchmark: str, name: str) -> Path:

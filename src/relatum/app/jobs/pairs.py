@@ -104,7 +104,7 @@ def train(job: Job) -> Result:
         # WordNet's labels are there to find links between other terms.
         default_rate = 0 if from_wordnet else training.default_word_rate(splits, data.symbols)
         network.terms.rate = default_rate if model.word_rate is None else model.word_rate
-    unscored = [] if data_settings.path else datasets.UNSCORED.get(data_settings.name, [])
+    unscored = datasets.unscored_labels(data_settings)
     classifier = training.pair_classifier(network, optimizer, splits.labels, unscored)
     if model.svm:
         training.fit_linear_svm(classifier, network, data)

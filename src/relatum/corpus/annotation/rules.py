@@ -86,7 +86,9 @@ class Rules:
         listed = pairs.tolist()
         if new := [pair for pair in listed if pair not in self.lemmas]:
             self._lemmatise(new, words)
-        pos = Column(outcome, [pos for pos, _, _ in self.outcomes])
+        used, place = distinct(outcome)  # so that a shard does not depend on what its worker read before
+        names = [pos for pos, _, _ in self.outcomes]
+        pos = Column(place, [names[number] for number in used.tolist()])
         return pos, Column(pair_of_token, [self.lemmas[pair] for pair in listed])
 
     def _classify(self, new_words: list[str]) -> None:

@@ -1,22 +1,14 @@
-"""The corpus formats, and how a file's format is told."""
+"""The corpus formats, and how a file's format is told. Each file here may name some in its `FORMATS`."""
 
 import re
 from pathlib import Path
 
-from relatum.corpus.formats import conllu, mediawiki, plain, records, vertical
 from relatum.corpus.formats.base import Format
 from relatum.errors import RelatumError
+from relatum.registry import gathered
 from relatum.storage.text_files import open_bytes, suffix
 
-FORMATS: dict[str, Format] = {
-    "text": plain.TEXT,
-    "jsonl": records.JSON_LINES,
-    "parquet": records.PARQUET,
-    "table": records.TABLE,
-    "mediawiki": mediawiki.MEDIAWIKI,
-    "conllu": conllu.CONLLU,
-    "vertical": vertical.VERTICAL,
-}
+FORMATS: dict[str, Format] = gathered(__name__, "FORMATS")
 NOT_PLAIN_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".htm", ".html", ".xml", ".zip", ".tar",
                   ".tgz", ".zst", ".xlsx", ".png", ".jpg", ".jpeg", ".gif")  # fmt: skip
 

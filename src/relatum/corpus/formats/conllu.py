@@ -49,4 +49,6 @@ def convert(units: list[str]) -> Annotated:
     return Annotated.from_tokens(sentences, parsed=all(tokens[0].dep for _, tokens in sentences))
 
 
-CONLLU = Format(read, (".conllu", ".conll"), r"(#.*\n)*1(-\d+)?(\t[^\t\n]+){9}\r?\n", convert, annotated=True)
+FORMATS = {
+    "conllu": Format(read, (".conllu", ".conll"), r"(#.*\n)*1(-\d+)?(\t[^\t\n]+){9}\r?\n", convert, annotated=True)
+}

@@ -66,4 +66,4 @@ def convert(pages: list[str]) -> list[str]:
     return clean(paragraph for page in pages for paragraph in prose(page))
 
 
-MEDIAWIKI = Format(read, signature=r"(<\?xml[^>]*>\s*)?<mediawiki\b", convert=convert)
+FORMATS = {"mediawiki": Format(read, signature=r"(<\?xml[^>]*>\s*)?<mediawiki\b", convert=convert)}

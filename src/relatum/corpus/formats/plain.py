@@ -13,4 +13,4 @@ def read(path: Path, options: ReadOptions) -> Iterator[str]:
         yield from bounded(paragraph)
 
 
-TEXT = Format(read)
+FORMATS = {"text": Format(read)}

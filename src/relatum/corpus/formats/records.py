@@ -57,6 +57,8 @@ def read_rows(path: Path, options: ReadOptions) -> Iterator[str]:
         yield from _paragraphs(table.cell(row, "text"))
 
 
-JSON_LINES = Format(read_jsonl, (".jsonl", ".ndjson", ".json"), r'\{\s*"[^"\n]+"\s*:')
-PARQUET = Format(read_parquet, (".parquet", ".pq"), "PAR1[\x00-\x1f]")
-TABLE = Format(read_rows, (".csv", ".tsv"))
+FORMATS = {
+    "jsonl": Format(read_jsonl, (".jsonl", ".ndjson", ".json"), r'\{\s*"[^"\n]+"\s*:'),
+    "parquet": Format(read_parquet, (".parquet", ".pq"), "PAR1[\x00-\x1f]"),
+    "table": Format(read_rows, (".csv", ".tsv")),
+}

@@ -47,4 +47,6 @@ def convert(units: list[str]) -> Annotated:
     return Annotated.from_tokens(list(zip(texts, sentences, strict=True)), parsed)
 
 
-VERTICAL = Format(read, (".vert", ".vrt"), r"(<[^\n]*>\s*\n)+[^\t\n]+\t[^\t\n]+\t", convert, annotated=True)
+FORMATS = {
+    "vertical": Format(read, (".vert", ".vrt"), r"(<[^\n]*>\s*\n)+[^\t\n]+\t[^\t\n]+\t", convert, annotated=True)
+}
