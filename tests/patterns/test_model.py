@@ -74,7 +74,7 @@ def test_a_newer_or_damaged_model_is_refused(pattern_run, tmp_path):
     with pytest.raises(relatum.RelatumError, match=r"encoder\.safetensors is missing or damaged"):
         relatum.load(folder)
     (folder / "model.json").write_text('{"format_version": 999}')
-    with pytest.raises(relatum.RelatumError, match=r"version 999.*version 1"):
+    with pytest.raises(relatum.RelatumError, match=r"version 999.*version 2"):
         relatum.load(folder)
 
 
