@@ -12,11 +12,10 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from typing import Any
 
-import psutil
-
+from benchmarks.timing import private_memory
 from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
 
 STAGES = ("tag", "vocabulary", "vectors", "patterns", "gac", "parse", "path index", "paths")
@@ -53,15 +52,6 @@ def run_stage(name: str, path: str, pipeline: str, times: Any) -> None:
     times.put(time.perf_counter() - start)
 
 
-def private_memory(root: psutil.Process) -> int:
-    total = 0
-    with suppress(psutil.Error):
-        for process in (root, *root.children(recursive=True)):
-            memory = process.memory_info()
-            total += memory.rss - getattr(memory, "shared", 0)
-    return total
-
-
 def main(*corpora: str) -> None:
     context, pipeline = multiprocessing.get_context("spawn"), str(find_pipeline(DEFAULT_PIPELINE))
     for corpus in corpora:
@@ -72,7 +62,7 @@ def main(*corpora: str) -> None:
                 process = context.Process(target=run_stage, args=(name, corpus, pipeline, times))
                 process.start()
                 while process.is_alive():
-                    peak = max(peak, private_memory(psutil.Process(process.pid)))
+                    peak = max(peak, private_memory(process.pid))
                     process.join(0.25)
                 if process.exitcode:
                     sys.exit(f"The stage {name} failed.")

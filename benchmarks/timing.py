@@ -3,7 +3,10 @@
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
+
+import psutil
 
 from relatum.corpus.formats import FORMATS, format_of
 from relatum.corpus.formats.base import ReadOptions
@@ -15,6 +18,16 @@ T = TypeVar("T")
 def timed(function: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
     start = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - start
+
+
+def private_memory(pid: int) -> int:
+    """The bytes that a process and its children hold, less mapped files, which the system can take back."""
+    total = 0
+    with suppress(psutil.Error):
+        for process in (psutil.Process(pid), *psutil.Process(pid).children(recursive=True)):
+            memory = process.memory_info()
+            total += memory.rss - getattr(memory, "shared", 0)
+    return total
 
 
 def note(text: str) -> None:

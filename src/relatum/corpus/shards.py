@@ -58,7 +58,7 @@ def annotate(settings: CorpusSettings, parse: bool = False) -> Corpus:
     ]
     options = ReadOptions(settings.text_field, settings.encoding)
     raw = [file for file in files if not FORMATS[file[1]].annotated]
-    if len(raw) == len(files) and next(_pieces(files, options, 1), None) is None:
+    if len(raw) == len(files) and next(pieces(files, options, 1), None) is None:
         raise _empty(settings)
     pipeline = find_pipeline(settings.pipeline) if raw else None
     key = {
@@ -71,9 +71,9 @@ def annotate(settings: CorpusSettings, parse: bool = False) -> Corpus:
 
     def build(folder: Path) -> None:
         log.info("%s %s", "Parsing" if parse else "Tagging", settings.label)
-        pieces = ((folder / f"{n:06}.parquet", piece) for n, piece in enumerate(_pieces(files, options)))
+        named = ((folder / f"{n:06}.parquet", piece) for n, piece in enumerate(pieces(files, options)))
         gpu = settings.device != "cpu"
-        jobs = ((path, *piece, pipeline, parse, gpu) for path, piece in pieces if not path.exists())
+        jobs = ((path, *piece, pipeline, parse, gpu) for path, piece in named if not path.exists())
         workers = settings.workers or (min(joblib.cpu_count(), GPU_WORKERS) if gpu else None)
         for _ in run_all(write_shard, jobs, "Annotating", workers, scheduler=settings.scheduler):
             pass
@@ -89,7 +89,7 @@ def _empty(settings: CorpusSettings) -> RelatumError:
     return RelatumError(f"The corpus {settings.label} holds no text.")
 
 
-def _pieces(
+def pieces(
     files: Sequence[tuple[Path, str]], options: ReadOptions, characters: int | None = None
 ) -> Iterator[tuple[str, list[str]]]:
     """A shard's worth of units at a time, all of one format. Small files share a shard."""
