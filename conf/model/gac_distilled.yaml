@@ -7,7 +7,7 @@ model:
     entailment: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
     patterns: 60000  # the corpus's most frequent
     pairs: 120000  # of near neighbours, for the entailment model; most of the time goes here
-  retention: 0.1  # the weight of the encoder's lesson during the entailment model's
+  retention: 0.02  # the weight of the encoder's lesson during the entailment model's
 optimizer:
   batch_size: 512
   steps: 1000  # for each teacher

@@ -9,11 +9,11 @@ import torch
 
 from relatum.errors import RelatumError
 from relatum.extras import require
-from relatum.hardware import best_device, has_bf16
+from relatum.hardware import best_device, has_bf16, keep_freed_memory
 from relatum.progress import track
 from relatum.storage.cache import file_digest
 
-BATCH_TOKENS = 2048
+BATCH_TOKENS, FEW_BATCHES = 2048, 8
 MIN_BF16_WIDTH = 256  # narrower products gain nothing by it
 
 
@@ -70,7 +70,11 @@ def equal_lengths(lengths: np.ndarray, what: str) -> Iterator[np.ndarray]:
         places = np.flatnonzero(lengths == length)
         size = max(1, BATCH_TOKENS // length)
         batches += [places[start : start + size] for start in range(0, len(places), size)]
-    return track(batches, what, "batches", len(batches))
+    if is_long := len(batches) > FEW_BATCHES:
+        keep_freed_memory(True)
+    yield from track(batches, what, "batches", len(batches))
+    if is_long:
+        keep_freed_memory(False)
 
 
 def unpadded_outputs(model: Any, rows: Mapping[str, list[list[int]]], what: str) -> Iterator[tuple[np.ndarray, Any]]:
