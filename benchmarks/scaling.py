@@ -1,25 +1,24 @@
-"""Each stage's time and peak memory, from an empty cache.
-
-    python -m benchmarks.scaling CORPUS [CORPUS…]
+"""Each stage's time and peak memory, from an empty cache: `python -m benchmarks.scaling CORPUS…`.
 
 A stage runs in a process of its own, and is timed without its imports. Memory is the peak sum over
-its processes, less mapped files, which the system takes back when it needs room.
+its processes, less mapped files, which the system takes back when it needs room. Tagging is the
+alternative to parsing, so it has a cache to itself.
 """
 
+import argparse
 import json
 import multiprocessing
 import os
 import sys
 import tempfile
 import time
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from typing import Any
 
 from benchmarks.timing import private_memory
 from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
 
-STAGES = ("tag", "vocabulary", "vectors", "patterns", "gac", "parse", "path index", "paths")
-TO_A_GAC = STAGES[:5]
+STAGES = ("parse", "vocabulary", "vectors", "patterns", "gac", "path_index", "paths", "tag")
 
 
 def run_stage(name: str, path: str, pipeline: str, times: Any) -> None:
@@ -37,14 +36,14 @@ def run_stage(name: str, path: str, pipeline: str, times: Any) -> None:
     source = CorpusSettings(path, pipeline=pipeline)
     options = [f"corpus.path={path}", f"corpus.pipeline={pipeline}", "vectors=word2vec", "vectors.epochs=5"]
     stages = {
-        "tag": lambda: annotate(source),
+        "parse": lambda: annotate(source, parse=True),
         "vocabulary": lambda: build_vocabulary(annotate(source)),
         "vectors": lambda: fitted_vectors(VectorSettings("word2vec", epochs=5), annotate(source), 300),
         "patterns": lambda: mine_patterns(annotate(source), build_vocabulary(annotate(source))),
-        "gac": lambda: relatum.train("model=gac", *options, f"hydra.run.dir={os.environ['RELATUM_CACHE']}/run"),
-        "parse": lambda: annotate(source, parse=True),
-        "path index": lambda: open_paths(source),
+        "gac": lambda: relatum.train("model=gac", *options, "hydra.run.dir=run"),
+        "path_index": lambda: open_paths(source),
         "paths": lambda: open_paths(source)[0].bags(distinct_pairs(load_pairs(DataSettings("bless"))), 100),
+        "tag": lambda: annotate(source),
     }
     start = time.perf_counter()
     with redirect_stdout(sys.stderr):
@@ -52,25 +51,31 @@ def run_stage(name: str, path: str, pipeline: str, times: Any) -> None:
     times.put(time.perf_counter() - start)
 
 
-def main(*corpora: str) -> None:
-    context, pipeline = multiprocessing.get_context("spawn"), str(find_pipeline(DEFAULT_PIPELINE))
-    for corpus in corpora:
-        with tempfile.TemporaryDirectory() as cache:
-            os.environ["RELATUM_CACHE"], began = cache, time.perf_counter()
-            for name in STAGES:
-                times, peak = context.SimpleQueue(), 0
-                process = context.Process(target=run_stage, args=(name, corpus, pipeline, times))
-                process.start()
-                while process.is_alive():
-                    peak = max(peak, private_memory(process.pid))
-                    process.join(0.25)
-                if process.exitcode:
-                    sys.exit(f"The stage {name} failed.")
-                figures = {"seconds": round(times.get(), 1), "gigabytes": round(peak / 1e9, 2)}
-                if name == TO_A_GAC[-1]:
-                    figures["seconds_from_raw_text"] = round(time.perf_counter() - began)
-                print(json.dumps({"corpus": corpus, "stage": name} | figures), flush=True)
+def measure(name: str, corpus: str, pipeline: str) -> dict[str, float]:
+    context = multiprocessing.get_context("spawn")
+    times, peak = context.SimpleQueue(), 0
+    process = context.Process(target=run_stage, args=(name, corpus, pipeline, times))
+    process.start()
+    while process.is_alive():
+        peak = max(peak, private_memory(process.pid))
+        process.join(0.25)
+    if process.exitcode:
+        sys.exit(f"The stage {name} failed.")
+    return {"seconds": round(times.get(), 1), "gigabytes": round(peak / 1e9, 2)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.scaling", description=__doc__)
+    parser.add_argument("corpora", nargs="+", metavar="CORPUS", type=os.path.abspath)
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES)
+    parser.add_argument("--cache", type=os.path.abspath, help="a folder in which to keep what the stages build")
+    arguments, pipeline = parser.parse_args(), str(find_pipeline(DEFAULT_PIPELINE))
+    for corpus in arguments.corpora:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            for name in arguments.stages:
+                os.environ["RELATUM_CACHE"] = f"{folder}/tags" if name == "tag" else arguments.cache or folder
+                print(json.dumps({"corpus": corpus, "stage": name} | measure(name, corpus, pipeline)), flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
