@@ -39,7 +39,8 @@ def run(corpus: str | None) -> dict[str, Any]:
     figures = {"strings": len(strings), "per_second": round(len(strings) / seconds)}
 
     sample = strings[:SAMPLE]
-    for name, dtype in {"ratio_fp32": torch.float32, "ratio": torch.bfloat16 if has_bf16() else torch.float32}.items():
+    dtypes = {"ratio_fp32": torch.float32, "ratio": torch.bfloat16} if has_bf16() else {"ratio": torch.float32}
+    for name, dtype in dtypes.items():
         teacher = SentenceTransformer(TEACHER, device="cpu", model_kwargs={"dtype": dtype})
         teacher.encode(sample[:64])
         theirs, least = min((timed(teacher.encode, sample, batch_size=size) for size in BATCHES), key=lambda r: r[1])

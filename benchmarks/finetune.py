@@ -109,7 +109,7 @@ def run(corpus: str | None) -> dict[str, Any]:
     theirs = list(recipe(splits))
     goal = max(f1 for _, f1 in theirs) - NOISE
     figures = {"f1": round(goal, 3), "baseline_seconds": round(next(t for t, f1 in theirs if f1 >= goal), 1)}
-    for name, bf16 in {"ratio": has_bf16(), "ratio_fp32": False}.items():
+    for name, bf16 in ({"ratio": True, "ratio_fp32": False} if has_bf16() else {"ratio": False}).items():
         note(f"Relatum, {'bf16' if bf16 else 'float32'}")
         seconds = next((t for t, f1 in relatum(splits, bf16) if f1 >= goal), None)
         require(seconds, f"Relatum did not reach an F1 of {goal:.3f}")

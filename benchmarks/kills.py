@@ -2,8 +2,8 @@
 
     python -m benchmarks.kills CORPUS [KILLS]
 
-Each trial has an empty cache and one thread. The moments are spread evenly over the undisturbed
-sweep's length, so every stage is hit: annotation, counts, vectors, patterns, paths, training, saving.
+Each trial has an empty cache and one thread, and one runs on each core. The moments are spread evenly over
+the undisturbed sweep's length, so that they fall in all its stages.
 """
 
 import json
@@ -14,7 +14,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import joblib
 
 from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
 from relatum.storage.cache import file_digest
@@ -58,16 +61,20 @@ def main(corpus: str, kills: str = "20") -> None:
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         expected, seconds = finish(Path(folder), settings), time.perf_counter() - began
-    moments, same = random.Random(0), 0
-    for trial in range(int(kills)):
+
+    def trial(moment: float) -> bool:
         with tempfile.TemporaryDirectory() as folder:
-            process, moment = start(Path(folder), settings), (trial + moments.random()) / int(kills) * seconds
+            process = start(Path(folder), settings)
             time.sleep(moment)
             os.killpg(process.pid, signal.SIGKILL)
             report = {"seconds": round(moment, 1), "killed": process.wait() != 0, "stage": stage(Path(folder))}
             differing = sorted({name for name, _ in finish(Path(folder), settings).items() ^ expected.items()})
-        same += not differing
         print(json.dumps(report | {"differing": differing}), flush=True)
+        return not differing
+
+    draw = random.Random(0).random
+    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
+        same = sum(pool.map(trial, [(n + draw()) / int(kills) * seconds for n in range(int(kills))]))
     print(json.dumps({"kills": int(kills), "identical": same, "files": len(expected)}))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from relatum.hardware import has_bf16
 from relatum.labels import Splits
@@ -14,6 +15,7 @@ from relatum.language.pretrained import MIN_BF16_WIDTH
 from relatum.language.prompts import Prompts
 from relatum.training.classifier import Classifier, LabelledBatch
 from relatum.training.data import ExampleData
+from relatum.training.thinning import skip_idle_examples, thin
 
 HEAD_RATE = 10.0  # as a share of lr: the head starts from nothing
 LAYER_DECAY = 0.9  # each layer's rate, as a share of that of the one above
@@ -51,6 +53,15 @@ class PromptData(ExampleData):
 class FineTuner(Classifier):
     network: SpanClassifier
     max_epochs = 12
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        skip_idle_examples(self.network.backbone)
+
+    def criterion(self, scores: Tensor, labels: Tensor) -> Tensor:
+        if scores.requires_grad and scores.is_cpu:
+            thin(scores, labels)
+        return super().criterion(scores, labels)
 
     @property
     def gains_by_bf16(self) -> bool:  # type: ignore[override]
