@@ -1,11 +1,12 @@
 """How well `cluster` and `discover` do their jobs.
 
-python -m benchmarks.usefulness cluster PATTERN_RUN DEVELOPMENT_PAIRS
+python -m benchmarks.usefulness cluster PATTERN_RUN [DEVELOPMENT_PAIRS]
 python -m benchmarks.usefulness discover PAIR_RUN
 """
 
 import json
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,10 @@ from relatum.patterns.clustering import THRESHOLD
 from relatum.patterns.ratings import RatedPairs, read_rated_pairs, relpatsim
 
 THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85)
-TOP = 200
+TOP, BINS = 200, (0.5, 0.7, 0.9, 1.0)
 
 
-def pairwise(model: Any, pairs: RatedPairs, low: float, high: float, threshold: float) -> dict[str, float]:
+def merging(model: Any, pairs: RatedPairs, low: float, high: float, threshold: float) -> dict[str, float]:
     """All the patterns are clustered. A pair rated `high` or more should share a group, and one rated `low` not."""
     groups = model.cluster(pairs.first + pairs.second, threshold)
     group = {member: number for number, found in enumerate(groups) for member in found.members}
@@ -33,37 +34,36 @@ def pairwise(model: Any, pairs: RatedPairs, low: float, high: float, threshold: 
     }
 
 
-def cluster(run: str, development: str) -> None:
-    model, pairs = relatum.load(run), read_rated_pairs(Path(development))
-    for threshold in THRESHOLDS:
-        print(
-            json.dumps(
-                {"data": "development"} | pairwise(model, pairs, *np.percentile(pairs.means, [20, 80]), threshold)
-            )
-        )
-    print(json.dumps({"data": "relPatSim"} | pairwise(model, relpatsim(), 2.5, 5.5, THRESHOLD)))
+def cluster(run: str, development: str | None = None) -> None:
+    model = relatum.load(run)
+    if development:
+        pairs = read_rated_pairs(Path(development))
+        low, high = np.percentile(pairs.means, [20, 80])
+        for threshold in THRESHOLDS:
+            print(json.dumps({"data": "development"} | merging(model, pairs, low, high, threshold)))
+    print(json.dumps({"data": "relPatSim"} | merging(model, relpatsim(), 2.5, 5.5, THRESHOLD)))
 
 
 def discover(run: str) -> None:
     """Pairs that the model was trained or validated on, in either order, do not count."""
     model, wordnet = relatum.load(run), load_wordnet()
     seen = {frozenset(pair) for split in ("train", "validation") for pair, _ in model.rows(split)}
-    links = [
-        link for link in model.discover(relation="hypernym", top=100_000) if frozenset((link.x, link.y)) not in seen
-    ][:TOP]
-    known = [link for link in links if link.x in wordnet.senses and link.y in wordnet.senses]
     labeller = Labeller(wordnet)
-    right = [link for link in known if labeller.kin(link.x, None)["above"] & labeller.kin(link.y, None)["own"]]
-    for link in links:
-        print(
-            "right" if link in right else "wrong" if link in known else "unlisted",
-            link.x,
-            link.y,
-            sep="\t",
-            file=sys.stderr,
-        )
-    figures = {"links": len(links), "both_in_wordnet": len(known), "confirmed": len(right)}
-    print(json.dumps(figures | {"precision": len(right) / len(links), "precision_in_wordnet": len(right) / len(known)}))
+    found = model.discover(relation="hypernym", top=100_000)
+    links = [link for link in found if frozenset((link.x, link.y)) not in seen]
+    chances = np.array([link.probability for link in links])
+    is_listed = np.array([link.x in wordnet.senses and link.y in wordnet.senses for link in links])
+    is_right = np.array([
+        bool(listed and labeller.kin(link.x, None)["above"] & labeller.kin(link.y, None)["own"])
+        for link, listed in zip(links, is_listed, strict=True)
+    ])  # fmt: skip
+    parts = {f"top {TOP}": np.arange(len(links)) < TOP}
+    parts |= {f"{low} to {high}": (low <= chances) & (chances < high) for low, high in pairwise(BINS)}
+    for name, part in parts.items():
+        if (listed := part & is_listed).any():
+            counts = {"links": part.sum(), "both_in_wordnet": listed.sum(), "confirmed": is_right[listed].sum()}
+            shares = {"probability": chances[listed].mean(), "precision_in_wordnet": is_right[listed].mean()}
+            print(json.dumps({"part": name} | {k: round(v.item(), 2) for k, v in (counts | shares).items()}))
 
 
 if __name__ == "__main__":

@@ -28,6 +28,11 @@ os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
 USER_ENVIRONMENT = dict(os.environ)
 
 
+def pytest_collection_modifyitems(items):
+    """Slow tests start first, so that other processes do the rest meanwhile."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
 @pytest.fixture(scope="session")
 def pipeline():
     return find_pipeline("en_core_web_sm")

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 WEIGHTS, SYMBOLS, FREQUENT = "network.safetensors", "symbols.json", "frequent-paths.safetensors"
 DATA, TERMS = "data.parquet", "terms.parquet"
+CANDIDATES, CANDIDATES_FOR_A_BACKBONE = 50_000, 5_000  # pairs that `discover` tries
 NO_CORPUS = "no paths to use: the corpus is gone, so attach one with load(run, corpus=…)"
 NO_PATH = "no paths to use: none joins these terms in the corpus"
 
@@ -123,7 +124,7 @@ class PairModel:
         relation: str | None = None,
         top: int = 200,
         min_probability: float = 0.5,
-        candidates: int = 50_000,
+        candidates: int | None = None,
     ) -> list[Link]:
         """The likeliest links among the corpus's nouns, or between them and `terms`, relation by relation."""
         from relatum.pairs.discovery import propose
@@ -136,6 +137,8 @@ class PairModel:
             raise RelatumError(
                 "discover needs text, and this model's corpus is not in the cache. Give one with --corpus."
             )
+        if candidates is None:
+            candidates = CANDIDATES_FOR_A_BACKBONE if self.language else CANDIDATES
         pairs = propose(self.source, [terms] if isinstance(terms, str) else terms, candidates)
         chances, reasons = self._judged(pairs)
         gold = numbered((label for _, label in self.rows("validation")), self.labels)
