@@ -1,6 +1,7 @@
 """Running one function per shard: on all cores, or on a Dask cluster."""
 
 import os
+import pickle
 import tempfile
 import warnings
 from collections import deque
@@ -71,9 +72,9 @@ def _on_cluster(function: Callable[..., T], jobs: Iterable[Any], scheduler: str)
             for job in jobs:
                 pending.append(client.submit(_call, function, _Sealed(job), pure=False))
                 while len(pending) >= JOBS_PER_THREAD * max(1, sum(client.nthreads().values())):
-                    yield pending.popleft().result()
+                    yield pickle.loads(pending.popleft().result())
             while pending:
-                yield pending.popleft().result()
+                yield pickle.loads(pending.popleft().result())
         except (distributed.KilledWorker, CancelledError, TimeoutError) as error:
             raise RelatumError(f"The Dask cluster at {scheduler} failed: {str(error).splitlines()[0]}") from error
 
@@ -85,8 +86,9 @@ class _Sealed:
     job: tuple[Any, ...]
 
 
-def _call(function: Callable[..., T], sealed: _Sealed) -> T:
-    return function(*sealed.job)
+def _call(function: Callable[..., Any], sealed: _Sealed) -> bytes:
+    """Dask's own transport would leave arrays at any address, and Arrow needs them aligned."""
+    return pickle.dumps(function(*sealed.job))
 
 
 def _check_storage(client: Any) -> None:

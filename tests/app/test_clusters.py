@@ -109,7 +109,7 @@ def cluster():
         yield made.scheduler_address
 
 
-def test_dask_gives_what_one_machine_gives(cluster, files, pipeline, tmp_path, monkeypatch):
+def test_dask_gives_what_one_machine_gives(cluster, files, pipeline, tmp_path, monkeypatch, capfd):
     monkeypatch.setattr(shards, "SHARD_CHARACTERS", 5000)
     monkeypatch.setattr(path_index, "CHUNK", 100)
 
@@ -126,6 +126,7 @@ def test_dask_gives_what_one_machine_gives(cluster, files, pipeline, tmp_path, m
     assert local[1]
     monkeypatch.setattr(workers, "_on_cores", None)
     assert outputs("dask", cluster) == local
+    assert "poorly aligned" not in capfd.readouterr().err
 
 
 def test_a_killed_dask_worker_loses_nothing(cluster, tmp_path):
