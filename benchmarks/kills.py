@@ -58,16 +58,19 @@ def main(corpus: str, kills: str = "20") -> None:
         f"corpus.path={Path(corpus).resolve()}",
         f"corpus.pipeline={find_pipeline(DEFAULT_PIPELINE)}",
     ]
-    with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        expected, seconds = finish(Path(folder), settings), time.perf_counter() - began
+    for _ in range(2):  # the first may have had to compile
+        with tempfile.TemporaryDirectory() as folder:
+            began = time.perf_counter()
+            expected, seconds = finish(Path(folder), settings), time.perf_counter() - began
 
     def trial(moment: float) -> bool:
         with tempfile.TemporaryDirectory() as folder:
             process = start(Path(folder), settings)
             time.sleep(moment)
             os.killpg(process.pid, signal.SIGKILL)
-            report = {"seconds": round(moment, 1), "killed": process.wait() != 0, "stage": stage(Path(folder))}
+            if process.wait() == 0:  # too late
+                return trial(0.9 * moment)
+            report = {"seconds": round(moment, 1), "stage": stage(Path(folder))}
             differing = sorted({name for name, _ in finish(Path(folder), settings).items() ^ expected.items()})
         print(json.dumps(report | {"differing": differing}), flush=True)
         return not differing
