@@ -44,7 +44,7 @@ class _Product(torch.autograd.Function):
         return F.linear(inputs, weight, bias)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, Tensor]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, Tensor]:
         inputs, weight = context.saved_tensors
         kept = torch.linalg.vector_norm(gradient.flatten(1), dim=1).nonzero()[:, 0]
         gradient, below = gradient.index_select(0, kept), None
