@@ -79,6 +79,17 @@ def test_a_fusion_adds_its_halves_and_still_gives_evidence(fusion, tmp_path):
     assert model.predict(PAIRS[:1])[0].probabilities != pytest.approx(answers[0].probabilities, abs=1e-6)
 
 
+def test_a_fusion_weighs_its_halves_pair_by_pair_when_terms_differ_in_length(train, files, tiny, tmp_path):
+    rows = files.pairs.read_text().splitlines(keepends=True)
+    (tmp_path / files.pairs.name).write_text("".join("big " * (n % 4) + row for n, row in enumerate(rows)))
+    options = f"data.path={tmp_path / files.pairs.name}", "model.lexnet.lr=0.01", "model.lexnet.steps=30"
+    run = train("model=fusion", *options, *tuning(tiny))
+    model = relatum.load(run)
+    pairs, gold = zip(*model.rows("validation"), strict=True)
+    loss = -np.mean([np.log(a.probabilities[label]) for a, label in zip(model.predict(pairs), gold, strict=True)])
+    assert loss == pytest.approx(json.loads((run / "metrics.json").read_text())["val_loss"], rel=0.01, abs=1e-3)
+
+
 def test_a_marker_learns_directions_and_needs_only_its_own_folder(marker, tmp_path):
     model = relatum.load(shutil.copytree(marker / "model", tmp_path / "moved"))
     answers = model.predict(SENTENCES)

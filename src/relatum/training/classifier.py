@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from relatum.calibration import fit_temperature
+from relatum.training.data import ExampleData
 from relatum.training.learner import Learner, Optimization
 
 
@@ -66,9 +67,14 @@ class Classifier(Learner):
 
     @property
     def held_out_scores(self) -> tuple[np.ndarray, np.ndarray]:
-        """The validation set's scores and gold labels."""
-        scores, labels = (torch.cat(parts).numpy() for parts in zip(*self.held_out, strict=True))
+        """The validation set's scores and gold labels, in its own order, whichever way it was batched."""
+        order = np.argsort(self._held_out_items)
+        scores, labels = (torch.cat(parts).numpy()[order] for parts in zip(*self.held_out, strict=True))
         return scores, labels
+
+    def validate(self, data: ExampleData) -> dict[str, float]:
+        self._held_out_items = np.concatenate(data.validation_steps().batches)
+        return super().validate(data)
 
     def temperature(self) -> float:
         return fit_temperature(*self.held_out_scores)
