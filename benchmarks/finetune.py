@@ -1,7 +1,8 @@
-"""Fine-tuning roberta-base on term pairs: Relatum's way against the recipe of Pitarch et al. (2023).
+"""Fine-tuning on term pairs: Relatum's defaults against the recipe of Pitarch et al. (2023).
 
-Both sides tune the same pretrained model on the same part of ROOT09, and validate after each epoch,
-which is not timed. The goal is the recipe's best F1, less a point for noise, and each side's time is
+The recipe tunes roberta-base, and Relatum its default backbone, which has layers of the same size. Both
+take the same part of ROOT09, and validate after each epoch, which is not timed.
+The goal is the recipe's best F1, less a point for noise, and each side's time is
 that to its first epoch there.
 """
 
@@ -79,7 +80,7 @@ def recipe(splits: Splits) -> Curve:
 
 def relatum(splits: Splits, bf16: bool) -> Curve:
     """The backbone's half of `model=fusion`, with its default settings."""
-    config = compose("train", ["model=fusion", f"model.backbone.name={BACKBONE}"])
+    config = compose("train", ["model=fusion"])
     settings = optimization(config)
     language = LanguageModel.new(BackboneSettings(**config["model"]["backbone"]), len(splits.labels))
     tuner = pair_classifier(language.network, settings, splits.labels, (), FineTuner)
