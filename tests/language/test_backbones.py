@@ -27,6 +27,11 @@ def tuning(tiny):
     return f"model.backbone.name={tiny}", "lr=0.003", "optimizer.batch_size=16"
 
 
+def validation_loss(model):
+    pairs, gold = zip(*model.rows("validation"), strict=True)
+    return -np.mean([np.log(a.probabilities[label]) for a, label in zip(model.predict(pairs), gold, strict=True)])
+
+
 @pytest.fixture(scope="module")
 def fusion(train, files, tiny):
     lexnet = "model.lexnet.lr=0.01", "model.lexnet.batch_size=20", "model.lexnet.steps=100"
@@ -71,8 +76,7 @@ def test_a_fusion_adds_its_halves_and_still_gives_evidence(fusion, tmp_path):
     for pair, answer in zip(PAIRS, answers, strict=True):
         assert model.predict([pair])[0].probabilities == pytest.approx(answer.probabilities, abs=1e-4)
 
-    pairs, gold = zip(*model.rows("validation"), strict=True)
-    loss = -np.mean([np.log(a.probabilities[label]) for a, label in zip(model.predict(pairs), gold, strict=True)])
+    loss = validation_loss(model)
     assert loss == pytest.approx(json.loads((fusion / "metrics.json").read_text())["val_loss"], rel=0.05, abs=1e-3)
     assert {link.relation for link in model.discover()} == {"hyper", "part"}
     model.language = None
@@ -85,8 +89,7 @@ def test_a_fusion_weighs_its_halves_pair_by_pair_when_terms_differ_in_length(tra
     options = f"data.path={tmp_path / files.pairs.name}", "model.lexnet.lr=0.01", "model.lexnet.steps=30"
     run = train("model=fusion", *options, *tuning(tiny))
     model = relatum.load(run)
-    pairs, gold = zip(*model.rows("validation"), strict=True)
-    loss = -np.mean([np.log(a.probabilities[label]) for a, label in zip(model.predict(pairs), gold, strict=True)])
+    loss = validation_loss(model)
     assert loss == pytest.approx(json.loads((run / "metrics.json").read_text())["val_loss"], rel=0.01, abs=1e-3)
 
 
