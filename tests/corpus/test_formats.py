@@ -4,13 +4,17 @@ import json
 import lzma
 import textwrap
 
+import mwparserfromhell
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from relatum import RelatumError
 from relatum.corpus import shards
 from relatum.corpus.annotated import Annotated
+from relatum.corpus.formats import mediawiki, vertical
 from relatum.corpus.paragraphs import MAX_PARAGRAPH, MAX_WORD, clean, unwrap
 from relatum.corpus.shards import annotate
 from relatum.corpus.sources import CorpusSettings
@@ -79,6 +83,14 @@ def test_every_raw_format_gives_the_same_sentences(tmp_path, name):
     assert sentences(tmp_path / name) == SENTENCES
 
 
+@given(
+    st.lists(st.sampled_from(["[[a]]", "[[a b|c]]s", "[[a|b|c]]", "[[*a]]", "[[a#b]]", "[[:a]]", "[[a|&amp;]]", " "]))
+)
+def test_wiki_links_read_as_the_parser_alone_reads_them(pieces):
+    markup = "".join(pieces)
+    assert mediawiki.prose(markup) == [mwparserfromhell.parse(markup).strip_code()]
+
+
 @pytest.mark.parametrize(("name", "content"), [("a.conllu", CONLLU), ("UKWAC-1.xml", VERTICAL)])
 def test_annotated_files_need_no_pipeline_and_yield_patterns(tmp_path, name, content):
     (tmp_path / name).write_text(content)
@@ -86,6 +98,14 @@ def test_annotated_files_need_no_pipeline_and_yield_patterns(tmp_path, name, con
     text = Annotated.read(shard, ["lemma", "tag", "pos"])
     assert text["lemma"].strings() == ["smoking", "lead", "to", "cancer"]
     assert find_patterns(text).tolist() == [[0, 1, 3, 0, 3]]
+
+
+def test_a_parse_is_kept_only_where_every_sentence_has_one():
+    parsed, tagged = "It\tit\tPP\t1\t2\tSBJ\nrains\train\tVVZ\t2\t0\tROOT", "Go\tVV\tgo"
+    twice, mixed = vertical.convert([parsed, parsed]), vertical.convert([parsed, tagged])
+    assert (twice.head.tolist(), twice["dep"].strings()) == ([1, 0, 1, 0], ["SBJ", "ROOT"] * 2)
+    assert (mixed.head, mixed.text) == (None, ["It rains", "Go"])
+    assert (mixed["lemma"].strings(), mixed["tag"].strings()) == (["it", "rain", "go"], ["PRP", "VBZ", "VB"])
 
 
 @pytest.mark.parametrize(

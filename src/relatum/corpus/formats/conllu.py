@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from relatum.corpus.annotated import Annotated, Token
+from relatum.corpus.annotated import Annotated
 from relatum.corpus.formats.base import Format, ReadOptions
-from relatum.corpus.formats.tagsets import check_tree, penn_tag, universal_pos
+from relatum.corpus.formats.tagsets import penn_tag, universal_pos
+from relatum.corpus.formats.token_lines import check_tree, fields_of, head_distances, sentences_of
 from relatum.errors import error_at
 from relatum.storage.text_files import read_lines
 
@@ -32,21 +33,19 @@ def read(path: Path, options: ReadOptions) -> Iterator[str]:
             words.append(fields)
 
 
-def _token(line: str) -> Token:
-    index, word, lemma, pos, tag, features, head, dep, *_ = line.split("\t")
-    distance = int(head) - int(index) if head not in ("0", "_") else 0
-    tag = penn_tag(tag, pos, features, word, dep)
-    label = "" if head == "_" else dep if distance else "ROOT"
-    return Token(word, word if lemma == "_" else lemma, tag, universal_pos(tag) if pos == "_" else pos, label, distance)
-
-
 def convert(units: list[str]) -> Annotated:
-    sentences = []
-    for unit in units:
-        text, *lines = unit.split("\n")
-        tokens = list(map(_token, lines))
-        sentences.append((text or " ".join(token.word for token in tokens), tokens))
-    return Annotated.from_tokens(sentences, parsed=all(tokens[0].dep for _, tokens in sentences))
+    texts, _, lines = zip(*(unit.partition("\n") for unit in units), strict=True)
+    offsets, (_, words, lemmas, pos, tags, features, heads, deps, *_) = fields_of(lines, 10)
+    tags = list(map(penn_tag, tags, pos, features, words, deps))
+    columns = {
+        "word": words,
+        "lemma": [word if lemma == "_" else lemma for word, lemma in zip(words, lemmas, strict=True)],
+        "tag": tags,
+        "pos": [universal_pos(tag) if given == "_" else given for tag, given in zip(tags, pos, strict=True)],
+    }
+    if (distances := head_distances(heads, offsets)) is not None:
+        columns["dep"] = [dep if distance else "ROOT" for dep, distance in zip(deps, distances.tolist(), strict=True)]
+    return sentences_of(texts, offsets, columns, distances)
 
 
 FORMATS = {

@@ -18,6 +18,8 @@ _NOT_PROSE = re.compile(
 _BRACES = re.compile(r"\{\{|\}\}|^[: ]*\{\||^ *\|\}(?!\})", re.MULTILINE)
 _NOT_PARAGRAPH = re.compile(r"^(?:[=*#:;|!]|__).*$|'{2,}", re.MULTILINE)
 _MEDIA = re.compile(r"\s*(?:(?i:file|image|category)|[a-z]{2,3}):")
+# Most links are plain ones, and the parser would build several objects for each.
+_PLAIN_LINK = re.compile(r"\[\[(?:[^][|{}<>\n:]++\|)?+(\w[^][|{}<>\n:]*+)\]\]")
 _EMPTY_BRACKETS = re.compile(r" ?\([ ,;]*\)")
 
 
@@ -56,7 +58,7 @@ def prose(markup: str) -> list[str]:
     from mwparserfromhell.nodes import Wikilink
 
     markup = _NOT_PARAGRAPH.sub("", _without_templates_and_tables(_NOT_PROSE.sub("", markup)))
-    nodes = mwparserfromhell.parse(markup, skip_style_tags=True).nodes
+    nodes = mwparserfromhell.parse("".join(_PLAIN_LINK.split(markup)), skip_style_tags=True).nodes
     kept = [node for node in nodes if not (isinstance(node, Wikilink) and _MEDIA.match(str(node.title)))]
     text = mwparserfromhell.wikicode.Wikicode(kept).strip_code()
     return _EMPTY_BRACKETS.sub("", text).split("\n\n")

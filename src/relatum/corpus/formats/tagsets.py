@@ -1,9 +1,6 @@
 """Bringing other tools' annotations to the form that spaCy's English pipelines give."""
 
 import re
-from pathlib import Path
-
-from relatum.errors import error_at
 
 _POS_OF_TAGS = {
     "NOUN": "NN NNS", "PROPN": "NNP NNPS", "VERB": "VB VBD VBG VBN VBP VBZ", "AUX": "MD",
@@ -35,21 +32,3 @@ def penn_tag(tag: str, pos: str, features: str, word: str, dep: str) -> str:
     if pos == "PART":
         return {"to": "TO", "not": "RB", "n't": "RB"}.get(word.lower(), "POS")
     return "EX" if dep == "expl" and word.lower() == "there" else _PLAIN_TAG.get(pos, "XX")
-
-
-def check_tree(heads: list[str], path: Path, first_line: int) -> None:
-    """Refuse heads that point outside the sentence or in a circle. All `_` means no parse."""
-    if set(heads) == {"_"}:
-        return
-    for offset, head in enumerate(heads):
-        if not head.isdecimal() or int(head) > len(heads):
-            raise error_at(path, first_line + offset, f"the head '{head}' is not a word of this sentence")
-    rooted = {0}
-    for word in range(1, len(heads) + 1):
-        climbed = set()
-        while word not in rooted:
-            if word in climbed:
-                raise error_at(path, first_line + word - 1, "this word's heads form a cycle")
-            climbed.add(word)
-            word = int(heads[word - 1])
-        rooted |= climbed

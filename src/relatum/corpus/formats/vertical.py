@@ -3,15 +3,19 @@
 The parsed edition has word, lemma, tag, index, head and label.
 """
 
+import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
-from relatum.corpus.annotated import Annotated, Token
+from relatum.corpus.annotated import Annotated
 from relatum.corpus.formats.base import Format, ReadOptions
-from relatum.corpus.formats.tagsets import check_tree, penn_tag, universal_pos
+from relatum.corpus.formats.tagsets import penn_tag, universal_pos
+from relatum.corpus.formats.token_lines import check_tree, fields_of, head_distances, sentences_of
 from relatum.errors import error_at
 from relatum.storage.text_files import read_lines
+
+_PARSED_LINE = re.compile(r"^([^\t\n]*)\t([^\t\n]*)\t([^\t\n]*)\t.*", re.MULTILINE)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[str]:
@@ -29,22 +33,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[str]:
             words = []
 
 
-def _token(index: int, line: str) -> Token:
-    fields = line.split("\t")
-    if len(fields) == 3:
-        (word, tag, lemma), distance, dep = fields, 0, ""
-    else:
-        word, lemma, tag, _, head, dep = fields
-        distance = int(head) - index if head not in ("0", "_") else 0
-    tag = penn_tag(tag, "X", "", word, dep)
-    return Token(word, word if lemma in ("<unknown>", "@card@") else lemma, tag, universal_pos(tag), dep, distance)
-
-
 def convert(units: list[str]) -> Annotated:
-    sentences = [[_token(i, line) for i, line in enumerate(unit.split("\n"), 1)] for unit in units]
-    texts = [" ".join(token.word for token in tokens) for tokens in sentences]
-    parsed = all(tokens[0].dep for tokens in sentences)
-    return Annotated.from_tokens(list(zip(texts, sentences, strict=True)), parsed)
+    if all(map(_PARSED_LINE.match, units)):
+        offsets, (words, lemmas, tags, _, heads, deps) = fields_of(units, 6)
+        distances = head_distances(heads, offsets)
+    else:
+        narrow = [_PARSED_LINE.sub(r"\1\t\3\t\2", unit) if _PARSED_LINE.match(unit) else unit for unit in units]
+        offsets, (words, tags, lemmas) = fields_of(narrow, 3)
+        distances, deps = None, [""] * len(words)
+    tags = list(map(penn_tag, tags, repeat("X"), repeat(""), words, deps))
+    lemmas = [word if lemma in ("<unknown>", "@card@") else lemma for word, lemma in zip(words, lemmas, strict=True)]
+    columns = {"word": words, "lemma": lemmas, "tag": tags, "pos": list(map(universal_pos, tags))}
+    return sentences_of([""] * len(units), offsets, columns | ({} if distances is None else {"dep": deps}), distances)
 
 
 FORMATS = {
