@@ -70,6 +70,15 @@ def test_an_entity_is_whole_tokens_wherever_its_marks_fall(pipeline, parts):
     assert (parsed.path[0][0] in parsed.first, parsed.path[-1][0] in parsed.second) == (True, True)
 
 
+def test_sentences_that_share_a_text_are_parsed_as_they_are_alone(pipeline):
+    marked = [
+        Marked.parse("The <e1>flood</e1> in <e2>Paris</e2> came from rain."),
+        Marked.parse("<e2>Smoke</e2> harms <e1>lung</e1>s."),
+        Marked.parse("The flood in <e1>Paris</e1> came from <e2>rain</e2>."),
+    ]
+    assert parse(marked, pipeline, True) == [parse([sentence], pipeline, True)[0] for sentence in marked]
+
+
 def test_the_official_score_by_hand():
     gold = ["A(e1,e2)", "A(e2,e1)", "B(e1,e2)", "Other", "B(e1,e2)"]
     given_ = ["A(e1,e2)", "A(e1,e2)", "B(e1,e2)", "A(e1,e2)", None]

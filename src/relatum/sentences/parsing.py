@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -78,29 +79,30 @@ def _text(marked: Marked) -> str:
 
 
 def _parse_chunk(sentences: Sequence[Marked], pipeline: Path, entity_types: bool) -> Iterator[Parsed]:
-    text = shared_annotator(pipeline, True)([_text(sentence) for sentence in sentences])
+    """A text is parsed once, however many pairs of entities are marked in it."""
+    distinct: dict[str, int] = {}
+    numbers = [distinct.setdefault(_text(sentence), len(distinct)) for sentence in sentences]
+    text = shared_annotator(pipeline, True)(list(distinct))
     assert text.head is not None
     # Counting characters other than spaces finds each part's tokens, however the spaces fell.
-    sizes = [len(tidy(part).replace(" ", "")) for sentence in sentences for part in sentence.parts]
-    edges = np.searchsorted(offsets_of(text["word"].map(len)), offsets_of(np.array(sizes))).tolist()
+    letters, starts = offsets_of(text["word"].map(len)), offsets_of(np.array(list(map(_letters, distinct))))
+    sizes = np.array([[_letters(tidy(part)) for part in sentence.parts[:4]] for sentence in sentences])
+    bounds = np.searchsorted(letters, starts)
+    edges = np.searchsorted(letters, starts[numbers, None] + sizes.cumsum(axis=1)) - bounds[numbers, None]
+
+    spans = [slice(*pair) for pair in pairwise(bounds.tolist())]
     words, lemmas, tags, pos, deps = (text[name].strings() for name in PARSED)
-    heads = text.head + np.arange(text.tokens)
-    spans = [slice(edges[place], edges[place + 5]) for place in range(0, len(sizes), 5)]
     types = _entity_types([words[span] for span in spans], pipeline) if entity_types else [[]] * len(spans)
-    for number, (marked, span) in enumerate(zip(sentences, spans, strict=True)):
-        a, b, c, d = (edge - span.start for edge in edges[5 * number + 1 : 5 * number + 5])
-        yield Parsed(
-            marked,
-            words=[word.lower() for word in words[span]],
-            lemmas=[lemma.lower() for lemma in lemmas[span]],
-            tags=tags[span],
-            pos=pos[span],
-            deps=deps[span],
-            heads=(heads[span] - span.start).tolist(),
-            first=range(a, b),
-            second=range(c, d),
-            entity_types=types[number],
-        )
+    words, lemmas = list(map(str.lower, words)), list(map(str.lower, lemmas))
+    heads = (text.head + np.arange(text.tokens) - bounds[:-1].repeat(np.diff(bounds))).tolist()
+    for marked, number, (a, b, c, d) in zip(sentences, numbers, edges.tolist(), strict=True):
+        span = spans[number]
+        columns = words[span], lemmas[span], tags[span], pos[span], deps[span], heads[span]
+        yield Parsed(marked, *columns, range(a, b), range(c, d), types[number])
+
+
+def _letters(text: str) -> int:
+    return len(text) - text.count(" ")
 
 
 @functools.lru_cache(maxsize=1)
