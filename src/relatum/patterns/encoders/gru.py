@@ -13,14 +13,14 @@ class GRU(Recurrent):
     gates = 3
 
     def recur(self, h: Tensor) -> Tensor:
-        return F.pad(F.linear(h, self.from_state.weight[: 2 * h.shape[1]]), (0, h.shape[1]))
+        return F.pad(self.from_state(h, end=2 * h.shape[1]), (0, h.shape[1]))
 
     def step(self, x: Tensor, z: Tensor, state: State) -> State:
         r, u, g = z.chunk(3, dim=1)
         if not state:
             return ((1 - torch.sigmoid(u)) * torch.tanh(g),)
         (h,), u = state, torch.sigmoid(u)
-        g = g + F.linear(torch.sigmoid(r) * h, self.from_state.weight[2 * h.shape[1] :])
+        g = g + self.from_state(torch.sigmoid(r) * h, start=2 * h.shape[1])
         return (u * h + (1 - u) * torch.tanh(g),)
 
 

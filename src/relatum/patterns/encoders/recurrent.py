@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from relatum.patterns.encoders.base import Encoder, PatternBatch
+from relatum.patterns.encoders.reused_linear import ReusedLinear
 
 State = tuple[Tensor, ...]  # h comes first; empty for the zero state, whose products are skipped
 
@@ -16,7 +17,7 @@ class Recurrent(Encoder):
     def __init__(self, dim: int, patterns: int = 0) -> None:
         super().__init__(dim)
         self.from_word = nn.Linear(dim, self.gates * dim, bias=False)
-        self.from_state = nn.Linear(dim, self.gates * dim, bias=False)
+        self.from_state = ReusedLinear(dim, self.gates * dim, bias=False)
 
     def step(self, x: Tensor, z: Tensor, state: State) -> State:
         raise NotImplementedError
@@ -30,10 +31,11 @@ class Recurrent(Encoder):
         # Each product is taken once: for each distinct word, and for each node that has children.
         sizes, order = list(map(len, tree.inputs)), torch.cat(tree.inputs)
         words, offered = (rows.index_select(0, order).split(sizes) for rows in (x, self.from_word(x)))
-        for word, z, sources, parents in zip(words, offered, tree.sources, tree.parents, strict=True):
-            if state:
-                state = tuple(part.index_select(0, sources) for part in state)
-                z = z + self.recur(state[0]).index_select(0, parents)
-            state = self.step(word, z, tuple(part.index_select(0, parents) for part in state))
-            levels.append(state[0])
+        with self.from_state.one_pass():
+            for word, z, sources, parents in zip(words, offered, tree.sources, tree.parents, strict=True):
+                if state:
+                    state = tuple(part.index_select(0, sources) for part in state)
+                    z = z + self.recur(state[0]).index_select(0, parents)
+                state = self.step(word, z, tuple(part.index_select(0, parents) for part in state))
+                levels.append(state[0])
         return torch.cat(levels).index_select(0, tree.ends)
