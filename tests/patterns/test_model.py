@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import special, stats
 from scipy.cluster import hierarchy
 
 import relatum
@@ -102,6 +102,27 @@ def test_evaluation_gives_scipys_spearman_with_ties(command, pattern_run, files,
     assert metrics["spearman"] == pytest.approx(expected, abs=0.01)
     assert metrics["spearman_interval"][0] <= metrics["spearman"] <= metrics["spearman_interval"][1]
     assert metrics["coverage"]["patterns"] == 8
+
+
+def test_the_interval_is_that_of_scipys_spearman_over_the_same_resamples(monkeypatch):
+    monkeypatch.setattr(similarity, "RESAMPLES", 50)
+    scores, noise = np.random.default_rng(1).integers(5, size=(2, 40))
+    drawn = np.random.default_rng(0).integers(40, size=(50, 40))
+    values = [stats.spearmanr(scores[items], (scores + noise)[items]).statistic for items in drawn]
+    assert similarity.bootstrap_interval(scores, scores + noise) == pytest.approx(np.percentile(values, [2.5, 97.5]))
+
+
+def test_gate_traces_follow_the_equations(model):
+    patterns = ["be cause by", "lead to", "be part of", "be the result of"]
+    traces = similarity.gate_traces(model, patterns)
+    W, U = (weight.detach().numpy() for weight in model.encoder.parameters())
+    for pattern in patterns:
+        h = np.zeros(model.dim)
+        for word, traced in zip(pattern.split()[::-1], traces[pattern][::-1], strict=True):
+            x = model.encode([word])[0]
+            i, f = special.expit(W @ x + U @ h).reshape(2, -1)
+            h = np.tanh(f * h + i * x)
+            assert traced == pytest.approx(np.linalg.norm([i, f], axis=1) / model.dim**0.5, abs=1e-5)
 
 
 def test_held_out_patterns_are_not_trained_on(train, files):

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import torch
 from scipy import stats
 
 from relatum.patterns.encoders import GAC, Encoder
-from relatum.patterns.model import PatternModel
+from relatum.patterns.model import BATCH, PatternModel
 from relatum.patterns.ratings import RatedPairs
 
 LONGEST = 5  # longer patterns are counted with these
@@ -24,13 +25,18 @@ def spearman(a: Any, b: Any) -> float:
 
 def bootstrap_interval(scores: np.ndarray, ratings: np.ndarray) -> list[float]:
     """The central 95% of ρ over resampled pairs."""
-    random = np.random.default_rng(0)
-    values = np.array(
-        [
-            spearman(scores[i], ratings[i])
-            for i in (random.integers(len(scores), size=len(scores)) for _ in range(RESAMPLES))
-        ]
-    )
+    random, values = np.random.default_rng(0), np.empty(RESAMPLES)
+    places = [np.unique(side, return_inverse=True)[1] for side in (scores, ratings)]
+
+    def ranks(drawn: np.ndarray) -> np.ndarray:
+        """By counting, which spares each resample a sort."""
+        ties = np.bincount(drawn)
+        return np.asarray((ties.cumsum() - ties / 2)[drawn])
+
+    with warnings.catch_warnings(action="ignore"):  # of constant sides
+        for number in range(RESAMPLES):
+            items = random.integers(len(scores), size=len(scores))
+            values[number] = np.corrcoef([ranks(side[items]) for side in places])[0, 1]
     defined = values[np.isfinite(values)]
     return np.percentile(defined, [2.5, 97.5]).tolist() if len(defined) else [np.nan, np.nan]
 
@@ -86,21 +92,28 @@ def agreement(pairs: RatedPairs) -> dict[str, float]:
 
 @torch.inference_mode()
 def gate_trace(encoder: Encoder, words: torch.Tensor) -> np.ndarray:
-    """[words, 2]: how open GAC's input and forget gates are at each word, as a root mean square."""
+    """From [patterns, words, dim] to [patterns, words, 2]: how open GAC's input and forget gates are at
+    each word, as a root mean square."""
     assert isinstance(encoder, GAC)
-    trace, h = [], torch.zeros_like(words[:1])
-    for x in words.flip(0).split(1):
+    trace, h = [], torch.zeros_like(words[:, 0])
+    for x in words.flip(1).unbind(1):
         z = encoder.from_word(x) + encoder.recur(h)
-        trace.append(torch.sigmoid(z).view(2, -1).square().mean(dim=1).sqrt().tolist())
+        trace.append(torch.sigmoid(z).unflatten(1, (2, -1)).square().mean(dim=2).sqrt())
         (h,) = encoder.step(x, z, (h,))
-    return np.array(trace[::-1])
+    return torch.stack(trace[::-1], dim=1).numpy()
 
 
 def gate_traces(model: PatternModel, patterns: list[str]) -> dict[str, np.ndarray]:
     """For each composed pattern whose words are all known, under its lemmas."""
     index = model.vectors.index
     rows = {tuple(row): None for row in model.lemmatise(patterns) if len(row) > 1 and all(w in index for w in row)}
-    return {" ".join(row): gate_trace(model.encoder, model.vectors.vectors[[index[w] for w in row]]) for row in rows}
+    traces: dict[tuple[str, ...], np.ndarray] = {}
+    for _, group in groupby(sorted(rows, key=len), len):
+        alike = list(group)
+        for batch in (alike[start : start + BATCH] for start in range(0, len(alike), BATCH)):
+            words = torch.tensor([[index[word] for word in row] for row in batch])
+            traces |= zip(batch, gate_trace(model.encoder, model.vectors.vectors[words]), strict=True)
+    return {" ".join(row): traces[row] for row in rows}
 
 
 def extreme_gates(model: PatternModel, patterns: list[str], top: int = 3) -> list[dict[str, Any]]:

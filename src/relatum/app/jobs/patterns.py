@@ -31,7 +31,6 @@ EXAMPLES = [
     ("prevents", "reduces the risk of"),
     ("prevents", "is the capital of"),
 ]
-TRACED_PATTERNS = 16
 
 
 @dataclass(frozen=True)
