@@ -6,10 +6,9 @@ import numpy as np
 import spacy
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import note, paragraphs, require, timed
+from benchmarks.timing import note, paragraphs, precisions, require, timed
 from relatum.corpus.annotation.annotator import Annotator
 from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
-from relatum.hardware import has_bf16
 
 CHARACTERS = 2_000_000
 BATCH_SIZES = (16, 64, 256)
@@ -30,15 +29,16 @@ def run(corpus: str | None, parse: bool) -> dict[str, Any]:
         note(f"nlp.pipe, batches of {batch_size}: {len(tokens) / baseline:,.0f} tokens/s")
         Annotator(pipeline, parse)(["Compile once."])
         figures: dict[str, Any] = {"tokens": len(tokens), "baseline_tokens_per_second": round(len(tokens) / baseline)}
-        for bf16 in (False, True) if has_bf16() else (False,):
+        for name, bf16 in precisions().items():
             ours, seconds = timed(Annotator(pipeline, parse, bf16), text)
             require(ours.tokens == len(tokens), f"{ours.tokens} tokens against {len(tokens)}")
             equal = {n: np.array(ours[n].strings()) == [getattr(t, a) for t in tokens] for n, a in names.items()}
             equal |= {"head": ours.head == [t.head.i - t.i for t in tokens]} if parse else {}
-            agreement = {name: round(float(same.mean()), 5) for name, same in equal.items()}
+            agreement = {n: round(float(same.mean()), 5) for n, same in equal.items()}
             require(min(agreement.values()) >= 0.995, str(agreement))
-            figures |= {"tokens_per_second": round(len(tokens) / seconds), "agreement": agreement}
-            figures["ratio"] = round(baseline / seconds, 1)
-            if not bf16:
-                figures |= {"agreement_fp32": min(agreement.values()), "ratio_fp32": figures["ratio"]}
+            figures |= {
+                "tokens_per_second": round(len(tokens) / seconds),
+                name.replace("ratio", "agreement"): agreement,
+            }
+            figures[name] = round(baseline / seconds, 1)
     return figures

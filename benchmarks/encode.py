@@ -15,8 +15,7 @@ import pyarrow.parquet as pq
 import torch
 
 import relatum
-from benchmarks.timing import note, require, timed
-from relatum.hardware import has_bf16
+from benchmarks.timing import note, precisions, require, timed
 from relatum.patterns.similarity import spearman
 from relatum.patterns.windows import PATTERNS
 from relatum.vectors.table import unit_length
@@ -39,8 +38,8 @@ def run(corpus: str | None) -> dict[str, Any]:
     figures = {"strings": len(strings), "per_second": round(len(strings) / seconds)}
 
     sample = strings[:SAMPLE]
-    dtypes = {"ratio_fp32": torch.float32, "ratio": torch.bfloat16} if has_bf16() else {"ratio": torch.float32}
-    for name, dtype in dtypes.items():
+    for name, bf16 in precisions().items():
+        dtype = torch.bfloat16 if bf16 else torch.float32
         teacher = SentenceTransformer(TEACHER, device="cpu", model_kwargs={"dtype": dtype})
         teacher.encode(sample[:64])
         theirs, least = min((timed(teacher.encode, sample, batch_size=size) for size in BATCHES), key=lambda r: r[1])

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from sklearn.metrics import f1_score
 
-from benchmarks.timing import note, require
+from benchmarks.timing import note, precisions, require
 from relatum.app.config import compose
 from relatum.app.fitting import optimization
 from relatum.hardware import has_bf16, keep_freed_memory
@@ -110,7 +110,7 @@ def run(corpus: str | None) -> dict[str, Any]:
     theirs = list(recipe(splits))
     goal = max(f1 for _, f1 in theirs) - NOISE
     figures = {"f1": round(goal, 3), "baseline_seconds": round(next(t for t, f1 in theirs if f1 >= goal), 1)}
-    for name, bf16 in ({"ratio": True, "ratio_fp32": False} if has_bf16() else {"ratio": False}).items():
+    for name, bf16 in precisions().items():
         note(f"Relatum, {'bf16' if bf16 else 'float32'}")
         seconds = next((t for t, f1 in relatum(splits, bf16) if f1 >= goal), None)
         require(seconds, f"Relatum did not reach an F1 of {goal:.3f}")

@@ -14,7 +14,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from benchmarks.timing import note, require
+from benchmarks.timing import note, precisions, require
 from relatum.arrays import owners, ranges
 from relatum.corpus.shards import annotate
 from relatum.corpus.sources import CorpusSettings
@@ -109,12 +109,10 @@ def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any
     figures: dict[str, Any] = {}
     for dim in dims:
         vectors = fitted_vectors(settings, text, dim)
-        for bf16 in (False, True) if has_bf16() else (False,):
+        for name, bf16 in precisions().items():
             target, baseline = descend(baseline_losses, vectors, data, *theirs, bf16, BASELINE_SECONDS)
             reached, seconds = descend(relatum_losses, vectors, data, *ours, bf16, 2 * BASELINE_SECONDS, target)
             note(f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s, against {seconds:.1f} s")
             require(reached <= target, "Relatum did not reach the baseline's loss")
-            figures[f"ratio_{dim}"] = round(baseline / seconds, 1)
-            if not bf16:
-                figures[f"ratio_{dim}_fp32"] = figures[f"ratio_{dim}"]
+            figures[f"{name}_{dim}"] = round(baseline / seconds, 1)
     return figures | {"ratio": min(figures[f"ratio_{dim}"] for dim in dims)}

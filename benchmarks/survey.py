@@ -26,7 +26,8 @@ from relatum.storage.model_folder import open_model
 from relatum.storage.writing import write_table
 
 MANY = {"patterns": 20_000, "pairs": 2000, "sentences": 1000}
-COMPONENT_PARAGRAPHS = 20
+MANY_FOR_A_BACKBONE = 300
+COMPONENT_PARAGRAPHS = 10
 
 
 def command(*arguments: Any) -> list[float]:
@@ -81,7 +82,9 @@ def main(corpus: str, *runs: str) -> None:
     }
     for run in runs:
         saved = open_model(run)
-        items = list(dict.fromkeys(inputs[saved.grain]))[: MANY[saved.grain]]
+        items = list(dict.fromkeys(inputs[saved.grain]))[
+            : MANY_FOR_A_BACKBONE if "backbone" in saved.settings else MANY[saved.grain]
+        ]
         figures = {"model": saved.name, "items": len(items)} | through_python(run, saved.grain, items)
         figures |= {} if saved.grain == "patterns" else through_spacy(run, text)
         with tempfile.TemporaryDirectory() as folder:

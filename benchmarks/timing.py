@@ -11,6 +11,7 @@ import psutil
 from relatum.corpus.formats import FORMATS, format_of
 from relatum.corpus.formats.base import ReadOptions
 from relatum.corpus.sources import CorpusSettings, corpus_files
+from relatum.hardware import has_bf16
 
 T = TypeVar("T")
 
@@ -18,6 +19,11 @@ T = TypeVar("T")
 def timed(function: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
     start = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - start
+
+
+def precisions() -> dict[str, bool]:
+    """The name of each ratio to report, and whether it is in bf16. `ratio` is in the faster precision."""
+    return {"ratio_fp32": False, "ratio": True} if has_bf16() else {"ratio": False}
 
 
 def private_memory(pid: int) -> int:
