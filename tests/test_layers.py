@@ -19,13 +19,19 @@ LAYERS = {
 ONLY_IN_APP = ("hydra", "omegaconf", "wandb")
 
 
+def imports(path):
+    """The first two parts of each imported name."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            yield f"{getattr(node, 'module', '')}.{alias.name}.".lstrip(".").split(".")[:2]
+
+
 def test_no_package_imports_one_beside_or_above_it():
+    """The modules outside the packages serve them all, so they stand just above storage."""
     root = Path(relatum.__file__).parent
-    for path in root.glob("*/**/*.py"):
+    for path in set(root.rglob("*.py")) - set(root.glob("__*__.py")):
         package = path.relative_to(root).parts[0]
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                top, second, *_ = f"{getattr(node, 'module', '')}.{node.names[0].name}.".lstrip(".").split(".")
-                assert package == "app" or top not in ONLY_IN_APP, f"{path} imports {top}"
-                if top == "relatum" and second != package:
-                    assert LAYERS.get(second, 0) < LAYERS[package], f"{path} imports {second}"
+        for top, second in imports(path):
+            assert package == "app" or top not in ONLY_IN_APP, f"{path} imports {top}"
+            if top == "relatum" and second != package:
+                assert LAYERS.get(second, 0) < LAYERS.get(package, 2), f"{path} imports {second}"

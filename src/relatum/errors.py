@@ -1,6 +1,10 @@
 """The error that users see."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 class RelatumError(Exception):
@@ -9,3 +13,11 @@ class RelatumError(Exception):
 
 def error_at(path: Path | str, line: int, cause: str) -> RelatumError:
     return RelatumError(f"{path}, line {line}: {cause}")
+
+
+def located(path: Path, line: int, make: Callable[..., T], *arguments: Any) -> T:
+    """`make(*arguments)`, with the file and line added to its error."""
+    try:
+        return make(*arguments)
+    except RelatumError as error:
+        raise error_at(path, line, str(error)) from error

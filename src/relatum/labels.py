@@ -12,6 +12,7 @@ import numpy as np
 from annotated_types import Ge
 
 from relatum.errors import RelatumError, error_at
+from relatum.storage.benchmarks import benchmark_splits
 
 T = TypeVar("T")
 LABEL_NAMES = ("label", "relation", "class", "rel", "type", "gold", "relation type", "category", "relationship")
@@ -140,7 +141,15 @@ def given_splits(
     return make_splits(parts[0], parts[1], rows.get("test", []), implied=implied)
 
 
-def split_files(folder: Path) -> Mapping[str, Path]:
+def data_files(path: str | None, benchmark: str, holds: str) -> dict[str, Path]:
+    """Those at `path`, or else the benchmark's. By split, or under "all" for one file."""
+    if path is None:
+        return benchmark_splits(benchmark, holds)
+    given = Path(path).expanduser()
+    return _split_files(given) if given.is_dir() else {"all": given}
+
+
+def _split_files(folder: Path) -> dict[str, Path]:
     """The train, validation and test files of a folder, told by their names."""
     found = {}
     for split, names in SPLIT_NAMES.items():

@@ -8,7 +8,7 @@ from typing import Any
 
 import relatum
 from relatum.app.output import Output, check_target, opened
-from relatum.errors import RelatumError, error_at
+from relatum.errors import RelatumError, located
 from relatum.prediction import Prediction
 from relatum.storage.model_folder import open_model
 from relatum.storage.tables import Table, read_table
@@ -34,10 +34,7 @@ def _phrase_table(path: Path, column: str | None, model: Any) -> Table:
         raise RelatumError(f"{path} has no column headed '{column}'.")
     for row, phrase in zip(table.rows, table.column("phrase"), strict=True):
         if len(phrase) > 200:  # only these can be past the limit on words
-            try:
-                model.lemmatise([phrase])
-            except RelatumError as error:
-                raise error_at(path, row.line, str(error)) from error
+            located(path, row.line, model.lemmatise, [phrase])
     return table
 
 

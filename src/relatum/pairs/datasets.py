@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from relatum import labels
-from relatum.errors import RelatumError, error_at
+from relatum.errors import RelatumError, error_at, located
 from relatum.labels import LABEL_NAMES, SHARES, DataSettings, Labelled, Splits, deal, make_splits
 from relatum.pairs.terms import Pair, normalise
-from relatum.storage.benchmarks import SOURCES, benchmark_splits
+from relatum.storage.benchmarks import SOURCES
 from relatum.storage.tables import Table, read_table
 
 log = logging.getLogger(__name__)
@@ -26,13 +26,8 @@ POSITIVE_NAMES = ("true", "1", "yes", "positive", "pos")
 
 
 def pairs_of(table: Table) -> list[Pair]:
-    pairs = []
-    for row, x, y in zip(table.rows, table.column("x"), table.column("y"), strict=True):
-        try:
-            pairs.append((normalise(x), normalise(y)))
-        except RelatumError as error:
-            raise error_at(table.path, row.line, str(error)) from error
-    return pairs
+    cells = zip(table.rows, table.column("x"), table.column("y"), strict=True)
+    return [located(table.path, row.line, lambda x, y: (normalise(x), normalise(y)), x, y) for row, x, y in cells]
 
 
 def read_pairs(path: Path) -> list[Labelled[Pair]]:
@@ -57,15 +52,15 @@ def unscored_labels(settings: DataSettings) -> list[str]:
     return list(_source(settings).get("unscored", []))
 
 
+def data_files(settings: DataSettings) -> dict[str, Path]:
+    return labels.data_files(settings.path, settings.name, "term pairs")
+
+
 def load_pairs(settings: DataSettings) -> Splits[Pair]:
-    if settings.path is None:
-        files = benchmark_splits(settings.name, "term pairs")
-    elif (path := Path(settings.path).expanduser()).is_dir():
-        files = dict(labels.split_files(path))
-    else:
-        return split_pairs(read_pairs(path), settings)
+    rows = {split: read_pairs(file) for split, file in data_files(settings).items()}
+    if "all" in rows:
+        return split_pairs(rows["all"], settings)
     shared = 1 if _source(settings).get("new_first_terms") else 2
-    rows = {split: read_pairs(file) for split, file in files.items()}
     return labels.given_splits(rows, settings, lambda pair: pair[:shared], VALIDATION_SHARE)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from relatum.errors import RelatumError, error_at
 from relatum.storage.benchmarks import benchmark_file
-from relatum.storage.tables import NUMBER, Table, read_table
+from relatum.storage.headers import NUMBER
+from relatum.storage.tables import Table, read_table
 
 COLUMNS = {
     "first": ("pattern1", "first", "a", "x", "phrase1", "pattern a", "phrase a", "left", "p1", "text1"),

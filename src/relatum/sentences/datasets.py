@@ -1,17 +1,16 @@
 """Files of marked sentences: SemEval's format, a table with marks, or OpenNRE's JSON Lines."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from relatum import labels
-from relatum.errors import RelatumError, error_at
+from relatum.errors import RelatumError, error_at, located
 from relatum.labels import LABEL_NAMES, SHARES, DataSettings, Labelled, Splits, deal, make_splits
 from relatum.sentences.marks import MARK, Marked
 from relatum.sentences.official import mirror
-from relatum.storage.benchmarks import benchmark_splits
 from relatum.storage.json_lines import read_json_lines
 from relatum.storage.tables import Table, parse_table, read_table_lines
 
@@ -45,13 +44,6 @@ def read_entries(path: Path, labelled: bool) -> list[Entry]:
     return entries
 
 
-def _located(path: Path, line: int, make: Callable[..., Marked], *arguments: Any) -> Marked:
-    try:
-        return make(*arguments)
-    except RelatumError as error:
-        raise error_at(path, line, str(error)) from error
-
-
 def _semeval(path: Path, lines: list[str]) -> Iterator[Entry]:
     """A numbered sentence in quotes, then perhaps its label, then perhaps a comment."""
     blocks: list[tuple[int, re.Match[str], list[str]]] = []
@@ -65,14 +57,14 @@ def _semeval(path: Path, lines: list[str]) -> Iterator[Entry]:
                 blocks[-1][2].append(line.strip())
     for number, found, label in blocks:
         cells = {"id": found[1], "sentence": found[2]} | ({"label": label[0]} if label else {})
-        yield Entry(_located(path, number, Marked.parse, found[2]), "".join(label), number, cells)
+        yield Entry(located(path, number, Marked.parse, found[2]), "".join(label), number, cells)
 
 
 def _tabular(table: Table) -> list[Entry]:
     sentences = table.column("sentence")
     given = table.column("label") if "label" in table.columns else [""] * len(sentences)
     return [
-        Entry(_located(table.path, row.line, Marked.parse, sentence), label, row.line, cells)
+        Entry(located(table.path, row.line, Marked.parse, sentence), label, row.line, cells)
         for sentence, label, row, cells in zip(sentences, given, table.rows, table.records, strict=True)
     ]
 
@@ -96,7 +88,7 @@ def _from_positions(record: dict[str, Any]) -> Marked:
 def _opennre(path: Path, lines: list[str]) -> Iterator[Entry]:
     for number, record in read_json_lines(path, lines):
         label = "" if record.get("relation") is None else str(record["relation"]).strip()
-        yield Entry(_located(path, number, _from_positions, record), label, number, record)
+        yield Entry(located(path, number, _from_positions, record), label, number, record)
 
 
 def read_labelled(path: Path) -> tuple[list[Labelled[Marked]], list[str]]:
@@ -107,11 +99,8 @@ def read_labelled(path: Path) -> tuple[list[Labelled[Marked]], list[str]]:
 
 
 def data_files(settings: DataSettings) -> dict[str, Path]:
-    """By split, or under "all" for one file."""
-    if settings.path is None:
-        return benchmark_splits("semeval" if settings.name == "auto" else settings.name, "marked sentences")
-    path = Path(settings.path).expanduser()
-    return dict(labels.split_files(path)) if path.is_dir() else {"all": path}
+    name = "semeval" if settings.name == "auto" else settings.name
+    return labels.data_files(settings.path, name, "marked sentences")
 
 
 def load_sentences(settings: DataSettings) -> Splits[Marked]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from relatum.storage.cache import atomic
-from relatum.storage.tables import NUMBER
+from relatum.storage.headers import NUMBER
 
 Record = dict[str, Any]
 

@@ -10,7 +10,7 @@ import numpy as np
 from relatum.corpus.pipelines import find_pipeline, pipeline_identity
 from relatum.errors import RelatumError, error_at
 from relatum.storage.cache import cached, file_digest
-from relatum.storage.tables import NUMBER
+from relatum.storage.headers import NUMBER
 from relatum.storage.text_files import read_lines
 from relatum.vectors.table import WordVectors, write_vectors
 

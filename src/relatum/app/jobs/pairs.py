@@ -3,7 +3,6 @@
 import logging
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from relatum.app.config import settings
 from relatum.app.jobs import Job, Result
 from relatum.corpus.sources import CorpusSettings
 from relatum.errors import RelatumError
-from relatum.labels import DataSettings, Labelled, Splits, numbered, respell, split_files
+from relatum.labels import DataSettings, Labelled, Splits, numbered, respell
 from relatum.language.network import BackboneSettings, LanguageModel
 from relatum.pairs import analysis, datasets
 from relatum.pairs.bags import Bags
@@ -141,19 +140,14 @@ def _fine_tune(
 
 
 def _test_rows(model: PairModel, data: DataSettings) -> list[tuple[Pair, str]]:
-    rows: list[Labelled[Pair]]
-    if data.path is not None:
-        path = Path(data.path).expanduser()
-        if path.is_dir() and "test" not in split_files(path):
-            raise RelatumError(f"{path} has no test file, such as test.tsv.")
-        rows = datasets.read_pairs(split_files(path)["test"] if path.is_dir() else path)
-    elif data.name not in ("auto", "wordnet"):
-        rows = datasets.load_pairs(data).test
-    elif own := model.rows("test"):
-        return own
-    else:
+    if data.path is None and data.name in ("auto", "wordnet"):
+        if own := model.rows("test"):
+            return own
         raise RelatumError("This run's data has no test split. Give a file of labelled pairs with data.path=.")
-    return [(row.item, row.label) for row in respell(rows, model.labels)]
+    files = datasets.data_files(data)
+    if not (path := files.get("test") or files.get("all")):
+        raise RelatumError(f"{data.path or data.name} has no test file, such as test.tsv.")
+    return [(row.item, row.label) for row in respell(datasets.read_pairs(path), model.labels)]
 
 
 def evaluate(job: Job, model: PairModel) -> Result:
