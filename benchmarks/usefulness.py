@@ -6,6 +6,7 @@ python -m benchmarks.usefulness discover PAIR_RUN
 
 import json
 import sys
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ import numpy as np
 
 import relatum
 from relatum.corpus.wordnet import load_wordnet
+from relatum.pairs.discovery import propose
+from relatum.pairs.model import CANDIDATES
 from relatum.pairs.wordnet_labels import Labeller
 from relatum.patterns.clustering import THRESHOLD
 from relatum.patterns.ratings import RatedPairs, read_rated_pairs, relpatsim
@@ -45,25 +48,33 @@ def cluster(run: str, development: str | None = None) -> None:
 
 
 def discover(run: str) -> None:
-    """Pairs that the model was trained or validated on, in either order, do not count."""
+    """Pairs that the model was trained or validated on, in either order, do not count.
+
+    Those hold much of what WordNet confirms and little else, so the rest is poorer in true links than the
+    candidates are. `weighted_precision`, which the probabilities should match, undoes that kind by kind.
+    """
     model, wordnet = relatum.load(run), load_wordnet()
     seen = {frozenset(pair) for split in ("train", "validation") for pair, _ in model.rows(split)}
     labeller = Labeller(wordnet)
-    found = model.discover(relation="hypernym", top=100_000)
+    listed = [pair for pair in propose(model.source, [], CANDIDATES) if all(term in wordnet.senses for term in pair)]
+    kinds = {(x, y): (labeller.relation(x, y), labeller.relation(y, x)) for x, y in listed}
+    whole, unseen = Counter(kinds.values()), Counter(kinds[pair] for pair in listed if frozenset(pair) not in seen)
+
+    found = model.discover(relation="hypernym", top=CANDIDATES)
     links = [link for link in found if frozenset((link.x, link.y)) not in seen]
-    chances = np.array([link.probability for link in links])
-    is_listed = np.array([link.x in wordnet.senses and link.y in wordnet.senses for link in links])
-    is_right = np.array([
-        bool(listed and labeller.kin(link.x, None)["above"] & labeller.kin(link.y, None)["own"])
-        for link, listed in zip(links, is_listed, strict=True)
-    ])  # fmt: skip
-    parts = {f"top {TOP}": np.arange(len(links)) < TOP}
-    parts |= {f"{low} to {high}": (low <= chances) & (chances < high) for low, high in pairwise(BINS)}
+    parts = {f"top {TOP}": links[:TOP]}
+    parts |= {f"{low} to {high}": [k for k in links if low <= k.probability < high] for low, high in pairwise(BINS)}
     for name, part in parts.items():
-        if (listed := part & is_listed).any():
-            counts = {"links": part.sum(), "both_in_wordnet": listed.sum(), "confirmed": is_right[listed].sum()}
-            shares = {"probability": chances[listed].mean(), "precision_in_wordnet": is_right[listed].mean()}
-            print(json.dumps({"part": name} | {k: round(v.item(), 2) for k, v in (counts | shares).items()}))
+        if judged := [link for link in part if (link.x, link.y) in kinds]:
+            right = [bool(labeller.kin(k.x, None)["above"] & labeller.kin(k.y, None)["own"]) for k in judged]
+            weights = [whole[kinds[k.x, k.y]] / unseen[kinds[k.x, k.y]] for k in judged]
+            shares = {
+                "probability": np.average([link.probability for link in judged], weights=weights),
+                "precision": np.mean(right),
+                "weighted_precision": np.average(right, weights=weights),
+            }
+            counts = {"part": name, "links": len(part), "both_in_wordnet": len(judged), "confirmed": sum(right)}
+            print(json.dumps(counts | {key: round(float(share), 2) for key, share in shares.items()}))
 
 
 if __name__ == "__main__":

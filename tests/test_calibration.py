@@ -31,6 +31,13 @@ def test_probabilities_among_candidates_are_those_of_bayes_rule(true):
     np.testing.assert_allclose(corrected, softmax(scores + np.log(true), axis=1), atol=0.04)
 
 
+def test_known_shares_need_no_crowd_of_candidates():
+    trained, true = np.array([0.3, 0.2, 0.5]), [0.02, 0.1, 0.88]
+    _, scores = drawn(true, 3)
+    corrected = among_candidates(softmax(scores + np.log(trained), axis=1), LABELS, trained, true)
+    np.testing.assert_allclose(corrected, softmax(scores + np.log(true), axis=1))
+
+
 def test_no_relation_becomes_likelier_and_no_candidates_is_no_fault():
     trained, (_, scores) = np.array([0.1, 0.1, 0.8]), drawn([0.6, 0.3, 0.1], 2000)
     chances = softmax(scores + np.log(trained), axis=1)

@@ -42,19 +42,24 @@ def label_shares(gold: np.ndarray, labels: int) -> np.ndarray:
     return np.asarray((np.bincount(gold, minlength=labels) + 1) / (len(gold) + labels))
 
 
-def among_candidates(chances: np.ndarray, labels: Sequence[str], shares: np.ndarray) -> np.ndarray:
+def among_candidates(
+    chances: np.ndarray, labels: Sequence[str], shares: np.ndarray, true_shares: Sequence[float] | None = None
+) -> np.ndarray:
     """[candidates, labels] probabilities, corrected for how rare each relation is among these candidates.
 
     A model learns the `shares` of its data, in which most pairs are related, and in a corpus few are.
-    The true shares are estimated from the answers themselves (Saerens et al. 2002). No relation is
-    made likelier than it was against no relation.
+    Unless `true_shares` are known, they are estimated from the answers themselves (Saerens et al. 2002).
+    No relation is made likelier than it was against no relation.
     """
     is_unrelated = np.array(list(map(means_no_relation, labels)))
     if not is_unrelated.any():
         return chances
-    ratios = np.ones(len(labels))
-    for _ in range(ROUNDS):
-        counts = ratios * (chances.T @ (1 / (chances @ ratios))) + IMAGINED_CANDIDATES * shares
-        ratios = np.minimum(1, counts / shares * shares[is_unrelated].sum() / counts[is_unrelated].sum())
-        ratios[is_unrelated] = 1
+
+    def ratios_to(counts: np.ndarray) -> np.ndarray:
+        against_none = counts / shares * shares[is_unrelated].sum() / counts[is_unrelated].sum()
+        return np.where(is_unrelated, 1, np.minimum(1, against_none))
+
+    ratios = ratios_to(np.array(true_shares or shares))
+    for _ in range(0 if true_shares else ROUNDS):
+        ratios = ratios_to(ratios * (chances.T @ (1 / (chances @ ratios))) + IMAGINED_CANDIDATES * shares)
     return np.asarray(chances * ratios / (chances @ ratios)[:, None])

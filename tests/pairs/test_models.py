@@ -1,5 +1,6 @@
 import json
 import shutil
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from relatum.pairs import lstm
 from relatum.pairs.bags import Bags, Node, no_text
 from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import Architecture, PairNetwork
+from relatum.pairs.noun_terms import noun_terms
+from relatum.pairs.wordnet_labels import Labeller
 from relatum.storage.tables import read_table
 from relatum.training import scores
 from tests.toy import KINDS
@@ -152,3 +155,14 @@ def test_word_vectors_are_tuned_unless_validation_asks_about_new_terms(command, 
     command("train", *small, *options).ok()
     lengths = relatum.load("run").network.terms.weight.norm(dim=1)
     assert torch.allclose(lengths, torch.ones(())) != is_tuned
+
+
+def test_a_model_of_wordnets_labels_knows_how_rare_they_are(train, wordnet):
+    model, labeller = relatum.load(train("model=lexnet", "optimizer.steps=20")), Labeller(wordnet)
+    met = model.source.meetings([term for term in noun_terms(model.source.store, 1) if term in wordnet.senses], 10_000)
+    counts = Counter(labeller.relation(*pair, None) or "random" for x, y, _ in met for pair in ((x, y), (y, x)))
+    expected = [counts[label] / counts.total() for label in model.labels]
+    assert model.settings["true_shares"] == pytest.approx(expected, abs=0.01)
+    for link in model.discover(min_probability=0):
+        odds = model.predict([(link.x, link.y)])[0].probabilities
+        assert link.probability / (1 - link.probability) <= 1.001 * odds[link.relation] / odds["random"]

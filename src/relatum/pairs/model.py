@@ -142,7 +142,8 @@ class PairModel:
         pairs = propose(self.source, [terms] if isinstance(terms, str) else terms, candidates)
         chances, reasons = self._judged(pairs)
         gold = numbered((label for _, label in self.rows("validation")), self.labels)
-        chances = among_candidates(chances, self.labels, label_shares(gold, len(self.labels)))
+        shares = label_shares(gold, len(self.labels))
+        chances = among_candidates(chances, self.labels, shares, self.settings.get("true_shares"))
         found = zip(reasons.items(), chances.argmax(axis=1).tolist(), chances.max(axis=1).tolist(), strict=True)
         links = (
             Link(x, self.labels[best], y, probability, reason()[0])

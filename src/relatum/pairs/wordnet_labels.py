@@ -2,6 +2,7 @@
 
 import functools
 import logging
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,11 @@ from relatum.pairs.noun_terms import noun_terms
 from relatum.pairs.path_index import PathIndex
 from relatum.pairs.terms import Pair
 from relatum.storage.cache import cached
-from relatum.storage.writing import write_table
+from relatum.storage.writing import read_json, write_json, write_table
 
 log = logging.getLogger(__name__)
 
-VERSION = 2
+VERSION = 3
 COMMON_SENSES = 2  # a rare sense would label a pair in a way that the corpus never means
 LEVELS = 5  # further up, everything is an "object" or an "abstraction"
 MAX_MEETINGS = 400_000
@@ -24,6 +25,8 @@ MAX_PER_RELATION = 5000
 RANDOM_PER_RELATED = 3
 MIN_PER_RELATION = 5
 UNRELATED = "random"
+COUNTED_MEETINGS = 50_000
+LABELS, SHARES = "wordnet.tsv", "shares.json"
 
 
 class Labeller:
@@ -48,20 +51,28 @@ class Labeller:
         return next((name for name, left, right in tests if not a[left].isdisjoint(b[right])), None)
 
 
-def label_from_wordnet(index: PathIndex) -> Path:
-    """A file of x, y and label. `hypernym` says that x is a y, and `part_of` that x is part of y."""
+def label_from_wordnet(index: PathIndex) -> tuple[Path, dict[str, float]]:
+    """A file of x, y and label, and each label's share of all the pairs that meet.
+
+    `hypernym` says that x is a y, and `part_of` that x is part of y.
+    """
     wordnet = load_wordnet()
 
     def build(folder: Path) -> None:
         terms = [term for term in noun_terms(index.store, 1) if term in wordnet.senses]
         met = [(x, y) for x, y, _ in index.meetings(terms, MAX_MEETINGS)]
-        found = _label(met, Labeller(wordnet))
+        labeller = Labeller(wordnet)
+        found = _label(met, labeller)
         log.info("WordNet labels: %s", ", ".join(f"{len(pairs):,} {name}" for name, pairs in found.items()))
         rows = [{"x": x, "y": y, "label": name} for name, pairs in found.items() for x, y in pairs]
-        write_table(folder / "wordnet.tsv", rows)
+        write_table(folder / LABELS, rows)
+        counted = met[:: -(-len(met) // COUNTED_MEETINGS)]
+        counts = Counter(labeller.relation(*pair, None) or UNRELATED for x, y in counted for pair in ((x, y), (y, x)))
+        write_json(folder / SHARES, {name: (counts[name] + 1) / (counts.total() + len(found)) for name in found})
 
     key = {"version": VERSION, "index": index.store.folder.name, "wordnet": wordnet.folder.name}
-    return cached("wordnet-pairs", key, build, "pairs labelled from WordNet") / "wordnet.tsv"
+    folder = cached("wordnet-pairs", key, build, "pairs labelled from WordNet")
+    return folder / LABELS, read_json(folder / SHARES)
 
 
 def _label(met: list[Pair], labeller: Labeller) -> dict[str, list[Pair]]:

@@ -11,7 +11,7 @@ from typing import Any
 from relatum.errors import RelatumError
 from relatum.storage.writing import read_json, write_json
 
-FORMAT_VERSION = 2  # each version so far only adds to the one before, so all are read as they are
+FORMAT_VERSION = 3  # each version so far only adds to the one before, so all are read as they are
 DESCRIPTION = "model.json"
 
 

@@ -73,10 +73,13 @@ def train(job: Job) -> Result:
 
     needs_corpus = model.paths or from_wordnet or vector_settings.source != "published"
     source, corpus = open_paths(reading, model.min_pairs) if needs_corpus else (None, None)
+    true_shares = None
     if splits is None:
         if not isinstance(source, PathIndex):
             raise RelatumError("data=wordnet needs a corpus of text. With triplets, choose data= or data.path=.")
-        splits = datasets.split_pairs(datasets.read_pairs(label_from_wordnet(source)), data_settings)
+        file, shares = label_from_wordnet(source)
+        splits = datasets.split_pairs(datasets.read_pairs(file), data_settings)
+        true_shares = [shares[label] for label in splits.labels]
     if corpus and vector_settings.source != "published":
         vectors = fitted_vectors(vector_settings, corpus, dim)
     else:
@@ -117,7 +120,7 @@ def train(job: Job) -> Result:
     save(
         job.folder / "model", model.name, network, data.symbols, vectors, PairSet(splits, bags, frequent, frequencies),
         language, temperature=1.0 if backbone else classifier.temperature(), unscored=unscored,
-        max_paths=model.max_paths, **({"backbone": backbone.name} if backbone else {}),
+        max_paths=model.max_paths, true_shares=true_shares, **({"backbone": backbone.name} if backbone else {}),
         source=source and address(source), reading={"pipeline": reading.pipeline, "text_field": reading.text_field},
     )  # fmt: skip
     return Result(figures | coverage)
