@@ -27,13 +27,18 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(f"no benchmark {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    failed = []
     for name in arguments.names or BENCHMARKS:
         module, options = BENCHMARKS[name]
         try:
             figures = importlib.import_module(f"benchmarks.{module}").run(arguments.corpus, **options)
         except RelatumError as error:
-            sys.exit(f"Error: {error}")
-        print(json.dumps({"benchmark": name} | figures), flush=True)
+            print(f"{name}: {error}", file=sys.stderr)
+            failed.append(name)
+        else:
+            print(json.dumps({"benchmark": name} | figures), flush=True)
+    if failed:
+        sys.exit(f"Error: no ratio for {', '.join(failed)}.")
 
 
 if __name__ == "__main__":

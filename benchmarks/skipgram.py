@@ -1,11 +1,12 @@
 """GAC's training against padded batches of single windows: the time to the same held-out loss.
 
-Both sides use Adam, the same windows and the same precision, in a bare loop. Each gets the batch size and
-rate that do best in a short trial. The target is the best loss that the baseline reaches in its time.
+Both sides use Adam, the same windows and the same precision, in a bare loop. Each gets its best batch size
+and rate at each dimension. The target is the best loss that the baseline reaches in any of its trials.
 """
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count, product
 from typing import Any
 
@@ -19,7 +20,7 @@ from relatum.arrays import owners, ranges
 from relatum.corpus.shards import annotate
 from relatum.corpus.sources import CorpusSettings
 from relatum.corpus.vocabulary import build_vocabulary
-from relatum.hardware import has_bf16
+from relatum.hardware import keep_freed_memory
 from relatum.patterns.data import PatternData
 from relatum.patterns.encoders import GAC
 from relatum.patterns.mining import mine_patterns
@@ -29,9 +30,10 @@ from relatum.training.learner import Optimization
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.word2vec import NEGATIVES
 
-RATES = (0.01, 0.03)
-BASELINE_BATCHES, RELATUM_BATCHES = (256, 1024), (256, 512)
-BASELINE_SECONDS, BASELINE_TRIAL, RELATUM_TRIAL = 20, 10, 4
+RATES = (0.003, 0.01, 0.03)
+BASELINE_BATCHES, RELATUM_BATCHES = (256, 64), (64, 256)
+BASELINE_SECONDS, TRIAL_SHARE = 20, 5  # Relatum's trials get a fifth of the baseline's time
+Outcome = tuple[float, float]  # a held-out loss, and the seconds to it
 
 
 def baseline_losses(model: SkipGram, data: PatternData, size: int) -> Iterator[Tensor]:
@@ -68,12 +70,12 @@ def descend(
     losses: Callable[..., Iterator[Tensor]],
     vectors: Any,
     data: PatternData,
-    size: int,
-    rate: float,
     bf16: bool,
     seconds: float,
+    size: int,
+    rate: float,
     target: float = 0,
-) -> tuple[float, float]:
+) -> Outcome:
     """The best held-out loss within `seconds`, or the first at `target`, and when it came."""
     model = SkipGram(GAC(vectors.dim), vectors.vectors, vectors.context, Optimization(rate))
     optimizer, stream = torch.optim.Adam(model.parameters(), rate, fused=True), losses(model, data, size)
@@ -93,26 +95,28 @@ def descend(
     return min(curve)
 
 
+def tuned(trial: Callable[[int, float], Outcome], sizes: tuple[int, ...]) -> tuple[tuple[int, float], Outcome]:
+    """The best batch size and rate, with their outcome. Rates are tried at the first size, and sizes at the best rate."""
+    tried = {(sizes[0], rate): trial(sizes[0], rate) for rate in RATES}
+    _, rate = min(tried, key=tried.__getitem__)
+    tried |= {(size, rate): trial(size, rate) for size in sizes[1:]}
+    return min(tried.items(), key=lambda item: item[1])
+
+
 def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any]:
     text, settings = annotate(CorpusSettings(corpus)), VectorSettings()
     words = build_vocabulary(text)
     windows = mine_patterns(text, words)
     data = PatternData(windows, words.index, words.counts, batch_size=256, subsample=settings.threshold(text))
 
-    def tuned(losses: Callable[..., Iterator[Tensor]], sizes: tuple[int, ...], seconds: float) -> tuple[int, float]:
-        vectors = fitted_vectors(settings, text, dims[0])
-        return min(product(sizes, RATES), key=lambda tried: descend(losses, vectors, data, *tried, has_bf16(), seconds))
-
-    theirs = tuned(baseline_losses, BASELINE_BATCHES, BASELINE_TRIAL)
-    ours = tuned(relatum_losses, RELATUM_BATCHES, RELATUM_TRIAL)
-    note(f"batch size and rate: baseline {theirs}, Relatum {ours}")
+    keep_freed_memory(True)  # for both sides
     figures: dict[str, Any] = {}
-    for dim in dims:
-        vectors = fitted_vectors(settings, text, dim)
-        for name, bf16 in precisions().items():
-            target, baseline = descend(baseline_losses, vectors, data, *theirs, bf16, BASELINE_SECONDS)
-            reached, seconds = descend(relatum_losses, vectors, data, *ours, bf16, 2 * BASELINE_SECONDS, target)
-            note(f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s, against {seconds:.1f} s")
-            require(reached <= target, "Relatum did not reach the baseline's loss")
-            figures[f"{name}_{dim}"] = round(baseline / seconds, 1)
+    for dim, (name, bf16) in product(dims, precisions().items()):
+        task = fitted_vectors(settings, text, dim), data, bf16
+        theirs, (target, baseline) = tuned(partial(descend, baseline_losses, *task, BASELINE_SECONDS), BASELINE_BATCHES)
+        ours, _ = tuned(partial(descend, relatum_losses, *task, baseline / TRIAL_SHARE), RELATUM_BATCHES)
+        reached, seconds = descend(relatum_losses, *task, 2 * BASELINE_SECONDS, *ours, target)
+        note(f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s {theirs}, against {seconds:.1f} s {ours}")
+        require(reached <= target, "Relatum did not reach the baseline's loss")
+        figures[f"{name}_{dim}"] = round(baseline / seconds, 1)
     return figures | {"ratio": min(figures[f"ratio_{dim}"] for dim in dims)}

@@ -11,6 +11,7 @@ import psutil
 from relatum.corpus.formats import FORMATS, format_of
 from relatum.corpus.formats.base import ReadOptions
 from relatum.corpus.sources import CorpusSettings, corpus_files
+from relatum.errors import RelatumError
 from relatum.hardware import has_bf16
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ def note(text: str) -> None:
 
 def require(condition: object, what: str) -> None:
     if not condition:
-        sys.exit(f"The outputs disagree: {what}")
+        raise RelatumError(f"The outputs disagree: {what}")
 
 
 def paragraphs(corpus: str | None, characters: int) -> list[str]:
