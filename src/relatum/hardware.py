@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 
 MIN_CONVOLVED_ROWS = 256
+FOR_ONEDNN = (2, 1)  # a dilation that does nothing; without one, a single thread gets a slower 1 × 1 convolution
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
 LARGEST_REUSED = 32 << 20  # bytes; glibc allows no more
 
@@ -26,12 +27,19 @@ def has_bf16(device: str = "cpu") -> bool:
     return any(features.get(name, False) for name in ("avx512_bf16", "amx_bf16"))
 
 
+@functools.cache
+def _has_avx512() -> bool:
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
 def linear(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
-    """`F.linear`. As a 1 × 1 convolution it goes to oneDNN, which on AMD processors is twice as fast as MKL."""
-    if rows.device.type != "cpu" or len(rows) < MIN_CONVOLVED_ROWS:
+    """`F.linear`. As a 1 × 1 convolution it goes to oneDNN, which unlike MKL uses an AMD processor's AVX-512."""
+    if not (rows.is_cpu and len(rows) >= MIN_CONVOLVED_ROWS and _has_avx512()):
         return F.linear(rows, weight, bias)
     image = rows[None, None].permute(0, 3, 1, 2)
-    return F.conv2d(image, weight[:, :, None, None], bias).permute(0, 2, 3, 1).reshape(len(rows), -1)
+    return (
+        F.conv2d(image, weight[:, :, None, None], bias, dilation=FOR_ONEDNN).permute(0, 2, 3, 1).reshape(len(rows), -1)
+    )
 
 
 def keep_freed_memory(keep: bool) -> None:

@@ -18,6 +18,10 @@ class PrefixTree:
     parents: list[Tensor]  # per level: each node's parent, as an index into `sources`
     ends: Tensor  # per sequence: its last node, counting through all levels
 
+    @property
+    def sizes(self) -> list[int]:
+        return list(map(len, self.inputs))
+
     @classmethod
     def of(cls, flat: np.ndarray, starts: np.ndarray, lengths: np.ndarray, backward: bool = False) -> Self:
         """Sequence `i` is `flat[starts[i]:][:lengths[i]]`, read from its end if `backward`. None is empty."""

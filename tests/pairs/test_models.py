@@ -13,7 +13,7 @@ from sklearn.metrics import precision_recall_fscore_support
 import relatum
 from relatum.pairs import lstm
 from relatum.pairs.bags import Bags, Node, no_text
-from relatum.pairs.inputs import PairInputs, Symbols
+from relatum.pairs.inputs import PairInputs, Symbols, path_tree
 from relatum.pairs.network import Architecture, PairNetwork
 from relatum.pairs.noun_terms import noun_terms
 from relatum.pairs.wordnet_labels import Labeller
@@ -141,10 +141,15 @@ def test_evaluation_against_a_rival(command, train, pair_run, files, tmp_path):
     assert "X be Y" in printed
 
 
-def test_the_cell_for_gpus_has_the_fused_ones_gradient():
-    leaves = [torch.randn(rows, width, requires_grad=True) for rows, width in ((3, 8), (2, 8), (2, 2))]
-    outputs = (cell(*leaves, torch.tensor([0, 1, 1])) for cell in (lstm.cell_values, lstm._FusedCell.apply))
-    torch.testing.assert_close(*(torch.autograd.grad((h * c).sum(), leaves) for h, c, *_ in outputs))
+@pytest.mark.parametrize("spread", [0.1, 3, 100])
+def test_the_layer_for_gpus_equals_the_fused_one_however_saturated(spread):
+    torch.manual_seed(0)
+    tree = path_tree(np.random.default_rng(0).integers(4, size=(300, 6)))
+    offered, from_state = (spread * torch.randn(4, 32)).requires_grad_(), torch.randn(32, 8, requires_grad=True)
+    layers = lstm.lstm_layer, lstm.unfused_layer
+    outputs = [layer(offered, torch.cat(tree.inputs), from_state, tree) for layer in layers]
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*(torch.autograd.grad(h.sin().mean(), [offered, from_state]) for h in outputs))
 
 
 @pytest.mark.parametrize(("split", "is_tuned"), [("random", True), ("lexical", False)])

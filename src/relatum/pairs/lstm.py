@@ -1,83 +1,142 @@
-"""One LSTM step over a level of a prefix tree."""
+"""One LSTM layer over a prefix tree. The recurrent product is taken once for all of a node's children."""
 
 from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from numba import njit
 from torch import Tensor
 
 from relatum.hardware import linear
+from relatum.prefix_tree import PrefixTree
 
-State = tuple[Tensor, Tensor]
+ONE, TWO = np.float32(1), np.float32(2)
+SATURATED, SQUARINGS = np.float32(17), 6  # past 17, a float32 sigmoid is 1
+compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
 
 
-def lstm_step(offered: Tensor, from_state: Tensor, state: State | None, sources: Tensor, parents: Tensor) -> State:
-    """The level's h and c. `offered` is W x + b for each node.
+def lstm_layer(offered: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
+    """Each node's h, level after level. Node `n` has `offered[rows[n]]` for its W x + b."""
+    if not offered.is_cpu:
+        return unfused_layer(offered, rows, from_state, tree)
+    with torch.autocast("cpu", enabled=False):
+        return _FusedLayer.apply(offered.float().contiguous(), rows, from_state.float(), tree)
 
-    tanh(z) = 2σ(2z) − 1, and g's weights come doubled, so that one sigmoid serves all four gates.
-    The recurrent product is taken once for all of a node's children.
+
+def unfused_layer(offered: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
+    h = c = offered.new_zeros(1, from_state.shape[1])
+    levels = []
+    for z, sources, parents in zip(offered[rows].split(tree.sizes), tree.sources, tree.parents, strict=True):
+        i, f, g, o = (z + F.linear(h[sources], from_state)[parents]).chunk(4, dim=1)
+        c = f.sigmoid() * c[sources[parents]] + i.sigmoid() * g.tanh()
+        h = o.sigmoid() * c.tanh()
+        levels.append(h)
+    return torch.cat(levels)
+
+
+class _FusedLayer(torch.autograd.Function):
+    """Unfused, each level takes thirty passes over memory, which on a CPU are most of a step's time.
+
+    States have a row of zeros in front: the parent of the first level.
     """
-    if state is None:
-        carried, memory = offered.new_zeros(1, offered.shape[1]), offered.new_zeros(1, from_state.shape[1])
-    else:
-        carried, memory = (linear(state[0].index_select(0, sources), from_state), state[1].index_select(0, sources))
-    cell = _FusedCell.apply if offered.device.type == "cpu" else cell_values
-    h, c, *_ = cell(offered.float(), carried.float(), memory.float(), parents)
-    return h, c
-
-
-def cell_values(offered: Tensor, carried: Tensor, memory: Tensor, parents: Tensor) -> tuple[Tensor, ...]:
-    gates = carried.index_select(0, parents).add_(offered).sigmoid_()
-    i, f, g, o = gates.chunk(4, dim=1)
-    c = (f * memory.index_select(0, parents)).addcmul_(i, g, value=2).sub_(i)
-    squashed = (2 * c).sigmoid_().mul(2).sub_(1)
-    return o * squashed, c, gates, squashed
-
-
-class _FusedCell(torch.autograd.Function):
-    """Autograd would make twenty passes over the level, which on a CPU is most of a step's time."""
 
     @staticmethod
-    def forward(ctx: Any, *arguments: Tensor) -> State:
-        h, c, gates, squashed = cell_values(*arguments)
-        ctx.save_for_backward(gates, squashed, *arguments[1:])
-        return h, c
+    def forward(ctx: Any, offered: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
+        h, c, squashed = offered.new_empty(3, 1 + len(rows), from_state.shape[1])
+        h[0] = c[0] = 0
+        ctx.saved = _arrays(rows, offered.new_empty(len(h), offered.shape[1]), c, squashed)
+        ctx.levels, before, first = [], 0, 1
+        for level_sources, parents in zip(tree.sources, tree.parents, strict=True):
+            sources = level_sources + before
+            read = h.index_select(0, sources)
+            _cells(first, *_arrays(sources, parents, offered, linear(read, from_state), h), *ctx.saved)
+            ctx.levels.append((first, sources, parents, read))
+            before, first = first, first + len(parents)
+        ctx.shape = offered.shape
+        ctx.save_for_backward(from_state)
+        return h[1:]
 
     @staticmethod
-    def backward(ctx: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
-        gates, squashed, carried, memory, parents = ctx.saved_tensors
-        out = torch.empty_like(gates), torch.zeros_like(carried), torch.zeros_like(memory)
-        arrays = (t.detach().contiguous().numpy() for t in (*slopes, gates, squashed, memory, parents, *out))
-        _cell_gradients(*arrays)
-        return *out, None
+    def backward(ctx: Any, slopes: Tensor) -> tuple[Tensor | None, ...]:
+        (from_state,), d_h = ctx.saved_tensors, F.pad(slopes, (0, 0, 1, 0)).contiguous()
+        d_c, d_offered, d_from_state = torch.zeros_like(d_h), d_h.new_zeros(ctx.shape), torch.zeros_like(from_state)
+        for first, sources, parents, read in reversed(ctx.levels):
+            d_carried = d_h.new_zeros(len(sources), len(from_state))
+            _cell_gradients(first, *_arrays(sources, parents, d_offered, d_carried, d_h, d_c), *ctx.saved)
+            d_h.index_add_(0, sources, linear(d_carried, from_state.T))
+            d_from_state.addmm_(d_carried.T, read)
+        return d_offered, None, d_from_state, None
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _cell_gradients(
-    d_h: np.ndarray, d_c: np.ndarray, gates: np.ndarray, squashed: np.ndarray, memory: np.ndarray,
-    parents: np.ndarray, d_offered: np.ndarray, d_carried: np.ndarray, d_memory: np.ndarray,
+def _arrays(*tensors: Tensor) -> list[np.ndarray]:
+    return [tensor.detach().contiguous().numpy() for tensor in tensors]
+
+
+@compiled
+def _sigmoid(x: np.float32) -> np.float32:
+    """As accurate as `exp`, which the compiler cannot vectorise: a series for exp(t) − 1, squared back up."""
+    t = min(max(-x, -SATURATED), SATURATED) * np.float32(0.5**SQUARINGS)
+    less_one = t + t * t * (np.float32(1 / 2) + t * (np.float32(1 / 6) + t * np.float32(1 / 24)))
+    for _ in range(SQUARINGS):
+        less_one = less_one * less_one + (less_one + less_one)
+    return ONE / (TWO + less_one)
+
+
+# Each loop below writes to one array, or the compiler will not vectorise it. tanh(z) is 2σ(2z) − 1.
+
+
+@compiled
+def _cells(
+    first: int, sources: np.ndarray, parents: np.ndarray, offered: np.ndarray, carried: np.ndarray, h: np.ndarray,
+    rows: np.ndarray, gates: np.ndarray, c: np.ndarray, squashed: np.ndarray,
 ) -> None:  # fmt: skip
-    width, one = d_h.shape[1], np.float32(1)
+    width = h.shape[1]
+    scale, memory = np.ones(4 * width, np.float32), np.empty(width, np.float32)
+    scale[2 * width : 3 * width] = 2
+    for place, parent in enumerate(parents):
+        node, source = first + place, sources[parent]
+        row, own = rows[node - 1], gates[node]
+        i, f, g, o = own[:width], own[width:], own[2 * width :], own[3 * width :]
+        for k in range(4 * width):
+            own[k] = _sigmoid(scale[k] * (offered[row, k] + carried[parent, k]))
+        for k in range(width):
+            memory[k] = f[k] * c[source, k] + i[k] * (g[k] + g[k] - ONE)
+        for k in range(width):
+            c[node, k] = memory[k]
+        for k in range(width):
+            squashed[node, k] = TWO * _sigmoid(TWO * memory[k]) - ONE
+        for k in range(width):
+            h[node, k] = o[k] * squashed[node, k]
+
+
+@compiled
+def _cell_gradients(
+    first: int, sources: np.ndarray, parents: np.ndarray, d_offered: np.ndarray, d_carried: np.ndarray,
+    d_h: np.ndarray, d_c: np.ndarray, rows: np.ndarray, gates: np.ndarray, c: np.ndarray, squashed: np.ndarray,
+) -> None:  # fmt: skip
+    width = d_h.shape[1]
     total, d_gates = np.empty(width, np.float32), np.empty(4 * width, np.float32)
     d_i, d_f, d_g, d_o = d_gates[:width], d_gates[width:], d_gates[2 * width :], d_gates[3 * width :]
-    for node in range(len(gates)):
-        parent, row = parents[node], gates[node]
-        i, f, g, o = row[:width], row[width:], row[2 * width :], row[3 * width :]
+    for place, parent in enumerate(parents):
+        node, source = first + place, sources[parent]
+        row, own = rows[node - 1], gates[node]
+        i, f, g, o = own[:width], own[width:], own[2 * width :], own[3 * width :]
         for k in range(width):
-            total[k] = d_c[node, k] + d_h[node, k] * o[k] * (one - squashed[node, k] * squashed[node, k])
-        # A loop for each, as the compiler will not vectorise one that writes to several arrays.
+            total[k] = d_c[node, k] + d_h[node, k] * o[k] * (ONE - squashed[node, k] * squashed[node, k])
         for k in range(width):
-            d_i[k] = total[k] * (g[k] + g[k] - one)
+            d_i[k] = total[k] * (g[k] + g[k] - ONE)
         for k in range(width):
-            d_f[k] = total[k] * memory[parent, k]
+            d_f[k] = total[k] * c[source, k]
         for k in range(width):
-            d_g[k] = total[k] * (i[k] + i[k])
+            d_g[k] = total[k] * i[k] * (TWO + TWO)
         for k in range(width):
             d_o[k] = d_h[node, k] * squashed[node, k]
         for k in range(width):
-            d_memory[parent, k] += total[k] * f[k]
+            d_c[source, k] += total[k] * f[k]
         for k in range(4 * width):
-            d_offered[node, k] = d_gates[k] * row[k] * (one - row[k])
+            d_gates[k] *= own[k] * (ONE - own[k])
         for k in range(4 * width):
-            d_carried[parent, k] += d_offered[node, k]
+            d_offered[row, k] += d_gates[k]
+        for k in range(4 * width):
+            d_carried[parent, k] += d_gates[k]

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from relatum.hardware import linear
-from relatum.pairs.lstm import lstm_step
+from relatum.pairs.lstm import lstm_layer
 from relatum.prefix_tree import PrefixTree
 from relatum.training.row_adam import RowTable
 
@@ -54,20 +54,11 @@ class PathEncoder(nn.Module):
         below = self.embed(nodes)
         if not tree.inputs:
             return below.new_zeros(0, PATH_WIDTH)
-        doubled = below.new_tensor([1, 1, 2, 1]).repeat_interleave(PATH_WIDTH)[:, None]
-        (w1, u1, b1), (w2, u2, b2) = (
-            (w * doubled, u * doubled, (b + d) * doubled[:, 0]) for w, u, b, d in self.lstm.all_weights
-        )
-        offered = linear(below, w1, b1).index_select(0, torch.cat(tree.inputs))  # a product per distinct node
-        first = second = None
-        tops = []
-        for level, sources, parents in zip(
-            offered.split(list(map(len, tree.inputs))), tree.sources, tree.parents, strict=True
-        ):
-            first = lstm_step(level, u1, first, sources, parents)
-            second = lstm_step(linear(first[0], w2, b2), u2, second, sources, parents)
-            tops.append(second[0])
-        return torch.cat(tops).index_select(0, tree.ends)
+        rows = torch.cat(tree.inputs)  # the first layer needs a product only for each distinct node
+        for from_input, from_state, bias, second_bias in self.lstm.all_weights:
+            below = lstm_layer(linear(below, from_input, bias + second_bias), rows, from_state, tree)
+            rows = torch.arange(len(below), device=below.device)
+        return below.index_select(0, tree.ends)
 
 
 class PairNetwork(nn.Module):

@@ -29,8 +29,8 @@ class Recurrent(Encoder):
         tree, state, levels = batch.tree, State(), list[Tensor]()
         x = vectors.index_select(0, tree.symbols)
         # Each product is taken once: for each distinct word, and for each node that has children.
-        sizes, order = list(map(len, tree.inputs)), torch.cat(tree.inputs)
-        words, offered = (rows.index_select(0, order).split(sizes) for rows in (x, self.from_word(x)))
+        order = torch.cat(tree.inputs)
+        words, offered = (rows.index_select(0, order).split(tree.sizes) for rows in (x, self.from_word(x)))
         with self.from_state.one_pass():
             for word, z, sources, parents in zip(words, offered, tree.sources, tree.parents, strict=True):
                 if state:
