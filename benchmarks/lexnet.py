@@ -15,6 +15,7 @@ from torch import Tensor
 from benchmarks.timing import require, timed
 from relatum.arrays import owners
 from relatum.corpus.sources import CorpusSettings
+from relatum.hardware import keep_freed_memory
 from relatum.labels import DataSettings
 from relatum.pairs.datasets import load_pairs
 from relatum.pairs.inputs import PairInputs
@@ -70,6 +71,7 @@ def run(corpus: str | None) -> dict[str, Any]:
             RowAdam([{"params": dense}, {"params": [ours.terms.weight], "rows": True}], fused=True),
         ),
     }
+    keep_freed_memory(True)  # for both sides
     figures = {name: round(min(timed(epoch, *side)[1] for _ in range(3)), 3) for name, side in sides.items()}
     paths = len(inputs.entries(np.arange(len(labels)))[0])
     return {"paths": paths} | figures | {"ratio": round(figures["baseline_seconds"] / figures["seconds"], 1)}

@@ -96,7 +96,7 @@ def descend(
 
 
 def tuned(trial: Callable[[int, float], Outcome], sizes: tuple[int, ...]) -> tuple[tuple[int, float], Outcome]:
-    """The best batch size and rate, with their outcome. Rates are tried at the first size, and sizes at the best rate."""
+    """The best size and rate, with their outcome. Rates are tried at the first size, and sizes at the best rate."""
     tried = {(sizes[0], rate): trial(sizes[0], rate) for rate in RATES}
     _, rate = min(tried, key=tried.__getitem__)
     tried |= {(size, rate): trial(size, rate) for size in sizes[1:]}

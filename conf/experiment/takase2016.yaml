@@ -15,10 +15,12 @@ optimizer:
   batch_size: 32  # the paper steps once per occurrence; here a step sums over the windows of 32 groups
 trainer:
   max_epochs: 1  # guessed
+  gradient_clip_val: ${oc.select:experiment.clipping.${model.name},null}
 
 experiment:
   name: takase2016
   task: similarity
+  clipping: {rnn: 300}  # with so many windows to a step, the RNN otherwise diverges at all three rates
   published:  # at dim=500, on 2B words of ukWaC
     # Table 1: Spearman's ρ
     relpatsim: {nocomp: 0.215, add: 0.340, lstm: 0.336, gru: 0.356, rnn: 0.362, gac: 0.370}

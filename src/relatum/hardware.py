@@ -37,9 +37,8 @@ def linear(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None =
     if not (rows.is_cpu and len(rows) >= MIN_CONVOLVED_ROWS and _has_avx512()):
         return F.linear(rows, weight, bias)
     image = rows[None, None].permute(0, 3, 1, 2)
-    return (
-        F.conv2d(image, weight[:, :, None, None], bias, dilation=FOR_ONEDNN).permute(0, 2, 3, 1).reshape(len(rows), -1)
-    )
+    product = F.conv2d(image, weight[:, :, None, None], bias, dilation=FOR_ONEDNN)
+    return product.permute(0, 2, 3, 1).reshape(len(rows), -1)
 
 
 def keep_freed_memory(keep: bool) -> None:

@@ -45,7 +45,8 @@ class _FusedLayer(torch.autograd.Function):
     def forward(ctx: Any, offered: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
         h, c, squashed = offered.new_empty(3, 1 + len(rows), from_state.shape[1])
         h[0] = c[0] = 0
-        ctx.saved = _arrays(rows, offered.new_empty(len(h), offered.shape[1]), c, squashed)
+        gates = offered.new_empty(len(h) if any(ctx.needs_input_grad) else 1, offered.shape[1])
+        ctx.saved = _arrays(rows, gates, c, squashed)
         ctx.levels, before, first = [], 0, 1
         for level_sources, parents in zip(tree.sources, tree.parents, strict=True):
             sources = level_sources + before
@@ -96,7 +97,7 @@ def _cells(
     scale[2 * width : 3 * width] = 2
     for place, parent in enumerate(parents):
         node, source = first + place, sources[parent]
-        row, own = rows[node - 1], gates[node]
+        row, own = rows[node - 1], gates[min(node, len(gates) - 1)]
         i, f, g, o = own[:width], own[width:], own[2 * width :], own[3 * width :]
         for k in range(4 * width):
             own[k] = _sigmoid(scale[k] * (offered[row, k] + carried[parent, k]))
