@@ -83,7 +83,7 @@ def relatum(splits: Splits, bf16: bool) -> Curve:
     config = compose("train", ["model=fusion"])
     settings = optimization(config)
     language = LanguageModel.new(BackboneSettings(**config["model"]["backbone"]), len(splits.labels))
-    tuner = pair_classifier(language.network, settings, splits.labels, (), FineTuner)
+    tuner = pair_classifier(language.network, settings, splits.labels, {}, FineTuner)
 
     def read(rows: list[Any]) -> tuple[Any, np.ndarray]:
         return language.prompter.pairs([row.item for row in rows]), splits.numbers(rows)

@@ -11,6 +11,7 @@ model:
   dropout: 0.2  # of each component of a path's nodes
   max_paths: 100  # a larger bag keeps its most frequent paths
   min_pairs: null  # distinct pairs that a path needs; null scales with the corpus
+  unscored_weight: 0.2  # in the loss, of a label that the score leaves out
 optimizer:
   batch_size: 100
   decay: false

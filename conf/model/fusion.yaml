@@ -2,6 +2,7 @@
 defaults: [/grain/pairs, /grain/backbone, _self_]
 model:
   name: fusion
+  unscored_weight: 0.4
   lexnet:  # how the other half is trained; lr and optimizer are the backbone's
     lr: 0.002
     batch_size: 100

@@ -89,12 +89,15 @@ class PathIndex:
         rows, offsets = select_entries(pair, [-count, ~is_bare, path, is_swapped], keys, cap)
 
         _, first, number = np.unique(path[rows] ^ is_swapped[rows], return_index=True, return_inverse=True)
-        described = path_nodes(self.store, example[rows[first]]).astype(np.int64)
-        lemma, pos, dep, direction, places = np.moveaxis(described, 2, 0)
+        lemma, pos, dep, direction, places = np.moveaxis(path_nodes(self.store, example[rows[first]]), 2, 0)
         lemma = np.where(is_swapped[rows[first], None] & ((lemma == X) | (lemma == Y)), X + Y - lemma, lemma)
-        codes, node = distinct((lemma << 32 | pos << 17 | dep << 2 | direction)[lemma >= 0])
+        is_node, places = lemma >= 0, places.copy()  # as a view it would keep all five alive
+        keyed = np.zeros(is_node.sum(), np.int64)
+        for component, shift in ((lemma, 32), (pos, 17), (dep, 2), (direction, 0)):
+            keyed |= component[is_node].astype(np.int64) << shift
+        codes, node = distinct(keyed)
         paths = np.full(lemma.shape, -1)
-        paths[lemma >= 0] = node
+        paths[is_node] = node
         tags, lemmas = self.store.tags, self.store.words.take(codes >> 32).to_pylist()
         nodes = [
             Node(word, tags[code >> 17 & 0x7FFF], tags[code >> 2 & 0x7FFF], DIRECTIONS[code & 3])

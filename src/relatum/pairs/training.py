@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -22,7 +22,6 @@ from relatum.vectors.table import WordVectors, resize, unit_length
 
 Pair = tuple[str, str]
 MIN_LEMMA_PAIRS = 2  # rarer lemmas are read as unknown, which is how that row gets trained
-UNSCORED_WEIGHT = 0.4  # in the loss, of a label that the score leaves out
 WORD_RATE = 0.3
 SVM_COSTS = (0.1, 1.0, 10.0)
 
@@ -99,11 +98,12 @@ def pair_classifier(
     network: torch.nn.Module,
     optimization: Optimization,
     labels: list[str],
-    unscored: Collection[str],
+    unscored: Mapping[str, float],
     kind: type[Classifier] = Classifier,
 ) -> Classifier:
+    """`unscored` has the labels that the score leaves out, each with its weight in the loss."""
     classifier = kind(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
-    classifier.label_weights = torch.tensor([UNSCORED_WEIGHT if label in unscored else 1 for label in labels]).float()
+    classifier.label_weights = torch.tensor([unscored.get(label, 1) for label in labels]).float()
     return classifier
 
 

@@ -47,6 +47,7 @@ class PairSettings:
     dropout: Annotated[float, Ge(0), Lt(1)]
     max_paths: Annotated[int, Gt(0), Le(10_000)]
     min_pairs: Annotated[int, Gt(0)] | None
+    unscored_weight: Annotated[float, Gt(0)]
     backbone: dict[str, Any] | None = None
     lexnet: dict[str, Any] | None = None
 
@@ -106,7 +107,7 @@ def train(job: Job) -> Result:
         # WordNet's labels are there to find links between other terms.
         default_rate = 0 if from_wordnet else training.default_word_rate(splits, data.symbols)
         network.terms.rate = default_rate if model.word_rate is None else model.word_rate
-    unscored = datasets.unscored_labels(data_settings)
+    unscored = dict.fromkeys(datasets.unscored_labels(data_settings), model.unscored_weight)
     classifier = training.pair_classifier(network, optimizer, splits.labels, unscored)
     if model.svm:
         training.fit_linear_svm(classifier, network, data)
@@ -119,7 +120,7 @@ def train(job: Job) -> Result:
     frequencies = dict(zip(terms, source.frequencies(terms) if source else [None] * len(terms), strict=True))
     save(
         job.folder / "model", model.name, network, data.symbols, vectors, PairSet(splits, bags, frequent, frequencies),
-        language, temperature=1.0 if backbone else classifier.temperature(), unscored=unscored,
+        language, temperature=1.0 if backbone else classifier.temperature(), unscored=list(unscored),
         max_paths=model.max_paths, true_shares=true_shares, **({"backbone": backbone.name} if backbone else {}),
         source=source and address(source), reading={"pipeline": reading.pipeline, "text_field": reading.text_field},
     )  # fmt: skip
@@ -127,7 +128,7 @@ def train(job: Job) -> Result:
 
 
 def _fine_tune(
-    job: Job, backbone: BackboneSettings, splits: Splits[Pair], unscored: list[str]
+    job: Job, backbone: BackboneSettings, splits: Splits[Pair], unscored: dict[str, float]
 ) -> tuple[LanguageModel, "Classifier", dict[str, float]]:
     from relatum.app.fitting import fit, optimization
     from relatum.pairs.training import pair_classifier
