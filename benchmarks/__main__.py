@@ -5,6 +5,7 @@ import importlib
 import json
 import os
 import sys
+from contextlib import redirect_stdout
 
 from relatum.errors import RelatumError
 
@@ -31,7 +32,8 @@ def main() -> None:
     for name in arguments.names or BENCHMARKS:
         module, options = BENCHMARKS[name]
         try:
-            figures = importlib.import_module(f"benchmarks.{module}").run(arguments.corpus, **options)
+            with redirect_stdout(sys.stderr):  # some train a model first, which prints
+                figures = importlib.import_module(f"benchmarks.{module}").run(arguments.corpus, **options)
         except RelatumError as error:
             print(f"{name}: {error}", file=sys.stderr)
             failed.append(name)

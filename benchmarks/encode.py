@@ -5,9 +5,7 @@ batch size, and bf16 where the processor has it. The student's lessons are cut s
 does not depend on them. The two must still agree on which patterns are alike.
 """
 
-import sys
 import tempfile
-from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -27,7 +25,7 @@ SAMPLE, BATCHES = 2000, (64, 256)
 def run(corpus: str | None) -> dict[str, Any]:
     from sentence_transformers import SentenceTransformer
 
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
+    with tempfile.TemporaryDirectory() as folder:
         options = ["model=gac_distilled", "model.teachers.patterns=5000", "model.teachers.pairs=500", "logger=csv"]
         options += ["optimizer.steps=200", f"corpus.path={corpus or 'null'}", f"hydra.run.dir={folder}"]
         model = relatum.load(relatum.train(*options))
