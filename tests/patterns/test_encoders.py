@@ -70,6 +70,18 @@ def test_a_batch_equals_the_equations_in_value_and_gradient(name, patterns):
     torch.testing.assert_close(*gradients)
 
 
+@pytest.mark.parametrize("name", STEPS)
+def test_gradients_in_bfloat16_are_near_those_in_float32(name):
+    torch.manual_seed(0)
+    encoder, vectors = ENCODERS[name](DIM), torch.randn(WORDS, DIM)
+    batch, gradients = PatternBatch.of(Phrases.of([[0, 1, 2], [3, 2], [4, 0, 1, 3]]), np.arange(3)), []
+    for is_halved in (True, False):
+        with torch.autocast("cpu", enabled=is_halved):
+            total = encoder(vectors, batch).sum()
+        gradients.append(torch.autograd.grad(total, list(encoder.parameters())))
+    torch.testing.assert_close(*gradients, atol=0.03, rtol=0.03)
+
+
 @pytest.mark.parametrize("name", ENCODERS)
 def test_a_saved_model_holds_the_trained_weights_and_batches_like_single_items(name, train):
     run = train(f"model={name}")

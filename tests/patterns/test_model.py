@@ -15,6 +15,7 @@ import relatum
 from relatum.patterns import similarity
 from relatum.patterns.clustering import average_linkage
 from relatum.patterns.ratings import relpatsim
+from relatum.storage.model_folder import FORMAT_VERSION
 from relatum.storage.tables import read_table
 from relatum.vectors.table import unit_length
 
@@ -74,7 +75,7 @@ def test_a_newer_or_damaged_model_is_refused(pattern_run, tmp_path):
     with pytest.raises(relatum.RelatumError, match=r"encoder\.safetensors is missing or damaged"):
         relatum.load(folder)
     (folder / "model.json").write_text('{"format_version": 999}')
-    with pytest.raises(relatum.RelatumError, match=r"version 999.*version 2"):
+    with pytest.raises(relatum.RelatumError, match=rf"version 999.*version {FORMAT_VERSION}"):
         relatum.load(folder)
 
 
