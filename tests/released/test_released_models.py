@@ -21,9 +21,10 @@ def test_a_released_model_gives_the_answers_that_it_gave(folder, files):
     if "evidence" in expected:
         answers = model.predict(expected["asked"])
         np.testing.assert_allclose([list(a.probabilities.values()) for a in answers], expected["answers"], atol=1e-3)
-        assert [answer.evidence[0].sentence for answer in answers] == expected["evidence"]
-        discovered = model.attach(files.corpus).discover() if hasattr(model, "attach") else model.discover(files.corpus)
-        assert discovered
+        assert [a.evidence[0].sentence if a.evidence else None for a in answers] == expected["evidence"]
+        if any(expected["evidence"]):
+            is_for_pairs = hasattr(model, "attach")
+            assert model.attach(files.corpus).discover() if is_for_pairs else model.discover(files.corpus)
     else:
         np.testing.assert_allclose(model.encode(expected["asked"]), expected["answers"], atol=1e-4)
 
