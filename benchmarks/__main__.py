@@ -7,7 +7,7 @@ import os
 import sys
 from contextlib import redirect_stdout
 
-from relatum.errors import RelatumError
+from relatum.runtime.errors import RelatumError
 
 BENCHMARKS = {
     "annotate_tags": ("annotate", {"parse": False}),

@@ -12,15 +12,18 @@ import sys
 import numpy as np
 
 import relatum
-from relatum.calibration import fit_weights
-from relatum.labels import numbered
 from relatum.training import scores
+from relatum.training.calibration import fit_weights
+from relatum.training.labels import numbered
 
 
 def main(run: str, *others: str) -> None:
     fusion = relatum.load(run)
-    language, fusion.language = fusion.language, None
-    held, test = fusion.rows("validation"), fusion.rows("test")
+    backbone, fusion.backbone = fusion.backbone, None
+    held, test = (
+        [(tuple(r["item"]), r["label"]) for r in fusion.saved.examples() if r["split"] == split]
+        for split in ("validation", "test")
+    )
     pairs, labels = [pair for pair, _ in held + test], fusion.labels
     gold = np.split(numbered((label for _, label in held + test), labels), [len(held)])
 
@@ -30,7 +33,7 @@ def main(run: str, *others: str) -> None:
         by_label = scores.per_label(predicted, gold[1], labels)
         return round(scores.weighted(by_label, fusion.settings["unscored"])["weighted_f1"], 4)
 
-    read = language.scores(language.prompter.pairs(pairs))
+    read = backbone.scores(backbone.prompter.pairs(pairs))
     print(json.dumps({"part": "backbone", "alone": f1(read)}))
     for name, partner in {"lexnet": fusion, **{other: relatum.load(other) for other in others}}.items():
         own = np.log([[max(a.probabilities[label], 1e-30) for label in labels] for a in partner.predict(pairs)])

@@ -7,8 +7,8 @@ import spacy
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import note, paragraphs, precisions, require, timed
-from relatum.corpus.annotation.annotator import Annotator
-from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
+from relatum.annotation.annotator import Annotator
+from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline
 
 CHARACTERS = 2_000_000
 BATCH_SIZES = (16, 64, 256)

@@ -14,10 +14,10 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from relatum.corpus.annotated import Annotated
-from relatum.corpus.shards import annotate
-from relatum.corpus.sources import CorpusSettings
-from relatum.patterns.entailment import Entailment
+from relatum.annotation.annotated import Annotated
+from relatum.annotation.shards import CorpusSettings, annotate
+from relatum.backbones.entailment import Entailment
+from relatum.patterns.entailment import both_ways
 from relatum.patterns.extraction import find_patterns
 from relatum.patterns.ratings import relpatsim
 from relatum.storage.writing import write_table
@@ -52,7 +52,7 @@ def main(corpus: str, target: str) -> None:
             pairs.append(pair)
         if len(pairs) == PAIRS:
             break
-    ratings = sum(Entailment(name).log_odds(*zip(*pairs, strict=True)).sum(axis=1) for name in RATERS).tolist()
+    ratings = sum(both_ways(Entailment(name), *zip(*pairs, strict=True)).sum(axis=1) for name in RATERS).tolist()
     write_table(
         Path(target), [{"first": a, "second": b, "rating": r} for (a, b), r in zip(pairs, ratings, strict=True)]
     )

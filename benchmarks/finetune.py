@@ -17,15 +17,15 @@ from sklearn.metrics import f1_score
 
 from benchmarks.timing import note, precisions, require
 from relatum.app.config import compose
-from relatum.app.fitting import optimization
-from relatum.hardware import has_bf16, keep_freed_memory
-from relatum.labels import DataSettings, Splits
-from relatum.language.network import BackboneSettings, LanguageModel
-from relatum.language.pretrained import load_pretrained
+from relatum.app.train import recipe_of
+from relatum.backbones.runner import load_pretrained
+from relatum.backbones.span_classifier import Backbone
 from relatum.pairs.datasets import load_pairs
 from relatum.pairs.training import pair_classifier
+from relatum.runtime.hardware import has_bf16, keep_freed_memory
 from relatum.training.data import Steps
 from relatum.training.finetuning import FineTuner, PromptData
+from relatum.training.labels import DataSettings, Splits
 
 BACKBONE = "FacebookAI/roberta-base"
 PAIRS, EPOCHS, NOISE = 480, 10, 0.01
@@ -80,13 +80,13 @@ def recipe(splits: Splits) -> Curve:
 
 def relatum(splits: Splits, bf16: bool) -> Curve:
     """The backbone's half of `model=fusion`, with its default settings."""
-    config = compose("train", ["model=fusion"])
-    settings = optimization(config)
-    language = LanguageModel.new(BackboneSettings(**config["model"]["backbone"]), len(splits.labels))
-    tuner = pair_classifier(language.network, settings, splits.labels, {}, FineTuner)
+    recipe = recipe_of(compose("train", ["model=fusion"]))
+    settings = recipe.optimizer
+    backbone = Backbone.new(recipe.backbone, len(splits.labels))
+    tuner = pair_classifier(backbone.network, settings, splits.labels, {}, FineTuner)
 
     def read(rows: list[Any]) -> tuple[Any, np.ndarray]:
-        return language.prompter.pairs([row.item for row in rows]), splits.numbers(rows)
+        return backbone.prompter.pairs([row.item for row in rows]), splits.numbers(rows)
 
     data = PromptData(splits, read, settings.batch_size, 0)
 

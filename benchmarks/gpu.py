@@ -20,9 +20,8 @@ import torch
 
 import relatum
 from benchmarks.timing import timed
-from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
-from relatum.corpus.shards import annotate
-from relatum.corpus.sources import CorpusSettings
+from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline
+from relatum.annotation.shards import CorpusSettings, annotate
 from relatum.training.data import Step
 from relatum.training.learner import Learner
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import joblib
 
-from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
+from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline
 from relatum.storage.cache import file_digest
 
 SETTINGS = ["model=gac,lexnet", "dim=50", "vectors=word2vec", "vectors.workers=1", "corpus.workers=1", "logger=csv"]

@@ -13,16 +13,15 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from benchmarks.timing import require, timed
-from relatum.arrays import owners
-from relatum.corpus.sources import CorpusSettings
-from relatum.hardware import keep_freed_memory
-from relatum.labels import DataSettings
-from relatum.pairs.datasets import load_pairs
+from relatum.annotation.shards import CorpusSettings
+from relatum.pairs.datasets import distinct_pairs, load_pairs
 from relatum.pairs.inputs import PairInputs
 from relatum.pairs.network import PATH_WIDTH, Architecture, PairNetwork
-from relatum.pairs.saving import distinct_pairs
 from relatum.pairs.sources import open_paths
 from relatum.pairs.training import PairData, new_network
+from relatum.runtime.arrays import owners
+from relatum.runtime.hardware import keep_freed_memory
+from relatum.training.labels import DataSettings
 from relatum.training.row_adam import RowAdam
 from relatum.vectors.published import published_vectors
 from relatum.vectors.stage import VectorSettings

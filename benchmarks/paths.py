@@ -14,9 +14,8 @@ import spacy
 from spacy.tokens import Doc, Token
 
 from benchmarks.timing import require, timed
-from relatum.corpus.annotated import PARSED, Annotated
-from relatum.corpus.shards import annotate
-from relatum.corpus.sources import CorpusSettings
+from relatum.annotation.annotated import PARSED, Annotated
+from relatum.annotation.shards import CorpusSettings, annotate
 from relatum.pairs.paths import MAX_INNER, MAX_SENTENCE, TERM_POS, find_paths
 from relatum.pairs.terms import Terms
 from relatum.pairs.token_store import build_store

@@ -8,37 +8,27 @@ import json
 import pickle
 import sys
 from itertools import islice
-from pathlib import Path
 
 import torch
 
 from benchmarks.timing import timed
-from relatum.corpus.annotation.annotator import shared_annotator
-from relatum.corpus.formats import FORMATS, format_of
-from relatum.corpus.formats.base import ReadOptions
-from relatum.corpus.pipelines import find_pipeline
-from relatum.corpus.shards import pieces
-from relatum.corpus.sources import CorpusSettings, corpus_files
+from relatum.annotation.annotator import shared_annotator
+from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline
+from relatum.annotation.shards import CorpusSettings, annotate_piece, pieces
 
 
 def main(names: list[str]) -> None:
     torch.set_num_threads(1)
-    settings = CorpusSettings()
-    annotator, options = (
-        shared_annotator(find_pipeline(settings.pipeline), False),
-        ReadOptions("text", settings.encoding),
-    )
-    annotator(["This warms it up."])
-    for path in map(Path, names or corpus_files(settings)):
-        name = format_of(path)
-        read, reading = timed(list, (pickle.dumps(piece) for piece in islice(pieces([(path, name)], options), 2)))
-        converted, converting = timed(FORMATS[name].convert, [unit for one in read for unit in pickle.loads(one)[1]])
-        text, tagging = (converted, 0) if FORMATS[name].annotated else timed(annotator, converted)
-        steps = {"reading": reading, "converting": converting, "tagging": tagging}
-        rates = {
-            f"{step}_tokens_per_second": round(text.tokens / seconds) for step, seconds in steps.items() if seconds
-        }
-        print(json.dumps({"file": path.name} | rates | {"workers": round((converting + tagging) / reading)}))
+    pipeline = find_pipeline(DEFAULT_PIPELINE)
+    shared_annotator(pipeline, False)(["This warms it up."])
+    for name in names or [None]:
+        settings = CorpusSettings(name)
+        first = islice(pieces(settings.select_files()[0], settings.options), 2)
+        read, reading = timed(list, map(pickle.dumps, first))
+        texts, annotating = timed(list, (annotate_piece(pickle.loads(p), pipeline, False, None, False) for p in read))
+        tokens = sum(text.tokens for text in texts)
+        rates = {"read_tokens_per_second": round(tokens / reading), "annotated": round(tokens / annotating)}
+        print(json.dumps({"file": settings.label} | rates | {"workers": round(annotating / reading)}))
 
 
 if __name__ == "__main__":

@@ -16,25 +16,29 @@ from contextlib import chdir, redirect_stdout
 from typing import Any
 
 from benchmarks.timing import private_memory
-from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
+from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline
 
 STAGES = ("parse", "vocabulary", "vectors", "patterns", "gac", "path_index", "paths", "tag")
 
 
 def run_stage(name: str, path: str, pipeline: str, times: Any) -> None:
-    import relatum.app.fitting
-    from relatum.corpus.shards import annotate
-    from relatum.corpus.sources import CorpusSettings
-    from relatum.corpus.vocabulary import build_vocabulary
-    from relatum.labels import DataSettings
-    from relatum.pairs.datasets import load_pairs
-    from relatum.pairs.saving import distinct_pairs
+    import relatum.training.fitting
+    from relatum.annotation.shards import CorpusSettings, annotate
+    from relatum.annotation.vocabulary import build_vocabulary
+    from relatum.pairs.datasets import distinct_pairs, load_pairs
     from relatum.pairs.sources import open_paths
     from relatum.patterns.mining import mine_patterns
+    from relatum.training.labels import DataSettings
     from relatum.vectors.stage import VectorSettings, fitted_vectors
 
-    source = CorpusSettings(path, pipeline=pipeline)
-    options = [f"corpus.path={path}", f"corpus.pipeline={pipeline}", "vectors=word2vec", "vectors.epochs=5"]
+    source = CorpusSettings(path, pipeline=pipeline, parse=name != "tag")
+    options = [
+        f"corpus.path={path}",
+        f"corpus.pipeline={pipeline}",
+        "corpus.parse=true",
+        "vectors=word2vec",
+        "vectors.epochs=5",
+    ]
     stages = {
         "parse": lambda: annotate(source, parse=True),
         "vocabulary": lambda: build_vocabulary(annotate(source)),

@@ -10,11 +10,12 @@ import json
 import sys
 
 from benchmarks.timing import timed
-from relatum.corpus.wordnet import synsets
-from relatum.labels import DataSettings
+from relatum.annotation.wordnet import synsets
+from relatum.backbones.entailment import Entailment
 from relatum.pairs.datasets import load_pairs
-from relatum.patterns.entailment import Entailment
+from relatum.patterns.entailment import judged_similarity
 from relatum.patterns.similarity import spearman
+from relatum.training.labels import DataSettings
 
 GRADES = {"Antonym": 0, "ANT": 0, "RANDOM": 1, "IsA": 2, "HYPER": 2, "Synonym": 3, "SYN": 3}
 PAIRS = 1000
@@ -34,7 +35,7 @@ def main(names: list[str]) -> None:
     pairs = list(graded)[:: max(1, len(graded) // PAIRS)]
     first, second = ([f"will {verb}" for verb in side] for side in zip(*pairs, strict=True))
     for name in names or CANDIDATES:
-        scores, seconds = timed(Entailment(name).similarity, first, second)
+        scores, seconds = timed(judged_similarity, Entailment(name), first, second)
         figures = {"spearman": spearman(scores, [graded[pair] for pair in pairs]), "per_second": len(pairs) / seconds}
         print(json.dumps({"model": name, "pairs": len(pairs)} | figures), flush=True)
 

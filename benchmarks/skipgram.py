@@ -16,15 +16,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from benchmarks.timing import note, precisions, require
-from relatum.arrays import owners, ranges
-from relatum.corpus.shards import annotate
-from relatum.corpus.sources import CorpusSettings
-from relatum.corpus.vocabulary import build_vocabulary
-from relatum.hardware import keep_freed_memory
+from relatum.annotation.shards import CorpusSettings, annotate
+from relatum.annotation.vocabulary import build_vocabulary
 from relatum.patterns.data import PatternData
 from relatum.patterns.encoders import GAC
 from relatum.patterns.mining import mine_patterns
 from relatum.patterns.skipgram import SkipGram
+from relatum.runtime.arrays import owners, ranges
+from relatum.runtime.hardware import keep_freed_memory
 from relatum.training.data import Steps
 from relatum.training.learner import Optimization
 from relatum.vectors.stage import VectorSettings, fitted_vectors

@@ -19,9 +19,9 @@ import spacy
 
 import relatum
 from benchmarks.timing import paragraphs, private_memory, timed
-from relatum.corpus.annotation.annotator import shared_annotator
-from relatum.corpus.pipelines import DEFAULT_PIPELINE, find_pipeline
-from relatum.sentences.discovery import propose
+from relatum.annotation.annotator import shared_annotator
+from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline
+from relatum.sentences.candidates import candidate_pairs
 from relatum.storage.model_folder import open_model
 from relatum.storage.writing import write_table
 
@@ -74,7 +74,9 @@ def through_spacy(run: str, text: list[str]) -> dict[str, Any]:
 
 def main(corpus: str, *runs: str) -> None:
     text = paragraphs(corpus, 600_000)
-    marked = [sentence for *_, sentence in propose(shared_annotator(find_pipeline(DEFAULT_PIPELINE), True)(text))]
+    marked = [
+        sentence for *_, sentence in candidate_pairs(shared_annotator(find_pipeline(DEFAULT_PIPELINE), True)(text))
+    ]
     inputs = {
         "patterns": [between for sentence in marked if (between := sentence.parts[2].strip())],
         "pairs": [sentence.entities for sentence in marked],

@@ -14,14 +14,14 @@ from sklearn.svm import SVC
 
 from benchmarks.timing import require, timed
 from relatum import load
+from relatum.annotation.pipelines import DEFAULT_PIPELINE
 from relatum.app.config import compose
-from relatum.app.evaluate import find_or_train
-from relatum.corpus.pipelines import DEFAULT_PIPELINE
-from relatum.labels import DataSettings
+from relatum.app.train import find_or_train
 from relatum.sentences import training
 from relatum.sentences.datasets import load_sentences
-from relatum.sentences.official import macro_f1_of_numbers
+from relatum.sentences.scores import macro_f1_of_numbers
 from relatum.sentences.svm import COSTS, fit_svm, folds
+from relatum.training.labels import DataSettings
 
 SENTENCES = 2500
 WIDTHS = (0.5, 1.0)
@@ -32,8 +32,8 @@ def run(corpus: str | None) -> dict[str, Any]:
     splits = load_sentences(DataSettings())
     featuriser = training.new_featuriser("embeddings", splits.labels, encoder, DEFAULT_PIPELINE)
     chosen = np.random.default_rng(0).permutation(len(splits.train))[:SENTENCES]
-    train = training.examples(featuriser, splits, [splits.train[i] for i in chosen] + splits.validation, learn=True)
-    points, gold = featuriser.points(train.inputs), train.labels[:SENTENCES]
+    inputs, gold = training.examples(featuriser, splits, [splits.train[i] for i in chosen] + splits.validation, True)
+    points, gold = featuriser.points(inputs), gold[:SENTENCES]
     seen, unseen = points[:SENTENCES], points[SENTENCES:]
 
     fitted, seconds = timed(fit_svm, seen, gold, splits.labels, widths=WIDTHS)

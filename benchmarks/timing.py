@@ -8,11 +8,10 @@ from typing import Any, TypeVar
 
 import psutil
 
-from relatum.corpus.formats import FORMATS, format_of
-from relatum.corpus.formats.base import ReadOptions
-from relatum.corpus.sources import CorpusSettings, corpus_files
-from relatum.errors import RelatumError
-from relatum.hardware import has_bf16
+from relatum.annotation.shards import FORMATS, CorpusSettings, pieces
+from relatum.documents.paragraphs import bounded, tidy
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.hardware import has_bf16
 
 T = TypeVar("T")
 
@@ -49,12 +48,11 @@ def require(condition: object, what: str) -> None:
 def paragraphs(corpus: str | None, characters: int) -> list[str]:
     """The beginning of the corpus, as the annotator gets it."""
     settings, found = CorpusSettings(corpus), []
-    for path in corpus_files(settings):
-        reader = FORMATS[format_of(path)]
-        for unit in reader.read(path, ReadOptions(settings.text_field, settings.encoding)):
-            for paragraph in reader.convert([unit]):
-                found.append(paragraph)
-                characters -= len(paragraph)
-            if characters <= 0:
+    for kind, named in pieces(settings.select_files()[0], settings.options):
+        convert = FORMATS[kind].convert
+        for _, whole in named:
+            parts = (part for paragraph in (convert(whole.text) if convert else [whole]) for part in bounded(paragraph))
+            found += (lines := [line for part in parts if (line := tidy(part.text))])
+            if (characters := characters - sum(map(len, lines))) <= 0:
                 return found
     return found

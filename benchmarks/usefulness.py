@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 
 import relatum
-from relatum.corpus.wordnet import load_wordnet
-from relatum.pairs.discovery import propose
+from relatum.annotation.wordnet import load_wordnet
+from relatum.pairs.candidates import candidate_pairs
 from relatum.pairs.model import CANDIDATES
 from relatum.pairs.wordnet_labels import Labeller
 from relatum.patterns.clustering import THRESHOLD
 from relatum.patterns.ratings import RatedPairs, read_rated_pairs, relpatsim
+from relatum.storage.tables import Layout
 
 THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85)
 TOP, BINS = 200, (0.5, 0.7, 0.9, 1.0)
@@ -40,7 +41,7 @@ def merging(model: Any, pairs: RatedPairs, low: float, high: float, threshold: f
 def cluster(run: str, development: str | None = None) -> None:
     model = relatum.load(run)
     if development:
-        pairs = read_rated_pairs(Path(development))
+        pairs = read_rated_pairs(Path(development), Layout())
         low, high = np.percentile(pairs.means, [20, 80])
         for threshold in THRESHOLDS:
             print(json.dumps({"data": "development"} | merging(model, pairs, low, high, threshold)))
@@ -54,9 +55,11 @@ def discover(run: str) -> None:
     candidates are. `weighted_precision`, which the probabilities should match, undoes that kind by kind.
     """
     model, wordnet = relatum.load(run), load_wordnet()
-    seen = {frozenset(pair) for split in ("train", "validation") for pair, _ in model.rows(split)}
+    seen = {frozenset(row["item"]) for row in model.saved.examples() if row["split"] != "test"}
     labeller = Labeller(wordnet)
-    listed = [pair for pair in propose(model.source, [], CANDIDATES) if all(term in wordnet.senses for term in pair)]
+    listed = [
+        pair for pair in candidate_pairs(model.source, [], CANDIDATES) if all(term in wordnet.senses for term in pair)
+    ]
     kinds = {(x, y): (labeller.relation(x, y), labeller.relation(y, x)) for x, y in listed}
     whole, unseen = Counter(kinds.values()), Counter(kinds[pair] for pair in listed if frozenset(pair) not in seen)
 

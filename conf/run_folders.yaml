@@ -28,6 +28,3 @@ hydra:
     handlers:
       console:
         stream: ext://sys.stderr
-  callbacks:
-    summary:
-      _target_: relatum.app.sweeps.Summary

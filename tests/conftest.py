@@ -1,9 +1,11 @@
 """Fixtures: a private cache, a toy corpus with its vectors and labels, and a model of each grain."""
 
 import contextlib
+import csv
 import functools
 import http.server
 import io
+import logging
 import os
 import re
 import shutil
@@ -17,14 +19,15 @@ import torch
 from hypothesis import settings
 
 from relatum import RelatumError
+from relatum.annotation.pipelines import find_pipeline
 from relatum.app import cli
-from relatum.corpus.pipelines import find_pipeline
 from relatum.storage.benchmarks import benchmark_file
 from tests import toy
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
+CASES = Path(__file__).with_name("cases")
 USER_ENVIRONMENT = dict(os.environ)
 
 
@@ -71,7 +74,7 @@ def benchmarks():
 
 @pytest.fixture(scope="session")
 def wordnet():
-    from relatum.corpus.wordnet import USUAL_FOLDERS, load_wordnet
+    from relatum.annotation.wordnet import USUAL_FOLDERS, load_wordnet
 
     if not (os.environ.get("WNSEARCHDIR") or any(Path(f).expanduser().is_dir() for f in USUAL_FOLDERS)):
         skip_or_fail("needs WordNet: install wordnet-base or set WNSEARCHDIR")
@@ -121,6 +124,8 @@ def run_command(*arguments, stdin=""):
     with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         patch.setattr(sys, "argv", ["relatum", *map(str, arguments)])
         patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        told = logging.StreamHandler(err)  # pytest's own handlers keep the command from adding one
+        patch.setattr(logging.getLogger("relatum"), "handlers", [told] * (arguments[0] not in ("train", "evaluate")))
         try:
             cli.main()
         except SystemExit as stop:
@@ -190,3 +195,18 @@ def tiny(tmp_path_factory, files):
     transformers.DebertaV2ForSequenceClassification(config).save_pretrained(folder)
     transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)}).save_pretrained(folder)
     return str(folder)
+
+
+def examples(model, split):
+    """The items and the labels of one split of a run's data."""
+    rows = [row for row in model.saved.examples() if row["split"] == split]
+    assert rows
+    return [tuple(row["item"]) for row in rows], [row["label"] for row in rows]
+
+
+def tsv_rows(text):
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}

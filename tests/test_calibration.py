@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from relatum.calibration import among_candidates, fit_temperature, fit_weights
+from relatum.training.calibration import among_candidates, fit_temperature, fit_weights
+from relatum.training.labels import Labels
 
-LABELS = ["hypernym", "part", "random"]
+LABELS = Labels(["hypernym", "part", "random"])
 
 
 def drawn(shares, size, seed=0):
@@ -24,22 +25,18 @@ def test_a_scorer_that_knows_nothing_gets_no_weight():
     assert fit_weights([scores / 2, drawn([1 / 3] * 3, 5000, seed=1)[1]], gold) == pytest.approx([2, 0], abs=0.15)
 
 
-@pytest.mark.parametrize("true", [[0.02, 0.1, 0.88], [0.3, 0.2, 0.5]])
-def test_probabilities_among_candidates_are_those_of_bayes_rule(true):
-    trained, (_, scores) = np.array([0.3, 0.2, 0.5]), drawn(true, 20_000)
-    corrected = among_candidates(softmax(scores + np.log(trained), axis=1), LABELS, trained)
-    np.testing.assert_allclose(corrected, softmax(scores + np.log(true), axis=1), atol=0.04)
-
-
-def test_known_shares_need_no_crowd_of_candidates():
-    trained, true = np.array([0.3, 0.2, 0.5]), [0.02, 0.1, 0.88]
-    _, scores = drawn(true, 3)
+def test_probabilities_among_candidates_are_those_of_bayes_rule():
+    trained, true = [0.3, 0.2, 0.5], [0.02, 0.1, 0.88]
+    _, scores = drawn(true, 30)
     corrected = among_candidates(softmax(scores + np.log(trained), axis=1), LABELS, trained, true)
     np.testing.assert_allclose(corrected, softmax(scores + np.log(true), axis=1))
 
 
-def test_no_relation_becomes_likelier_and_no_candidates_is_no_fault():
-    trained, (_, scores) = np.array([0.1, 0.1, 0.8]), drawn([0.6, 0.3, 0.1], 2000)
+@pytest.mark.parametrize("true", [None, [0.6, 0.3, 0.1]])
+def test_no_relation_becomes_likelier_and_no_candidate_depends_on_the_others(true):
+    trained, (_, scores) = [0.1, 0.1, 0.8], drawn([0.6, 0.3, 0.1], 200)
     chances = softmax(scores + np.log(trained), axis=1)
-    np.testing.assert_allclose(among_candidates(chances, LABELS, trained), chances)
-    assert among_candidates(chances[:0], LABELS, trained).shape == (0, 3)
+    corrected = among_candidates(chances, LABELS, trained, true)
+    assert (corrected[:, 2] >= chances[:, 2] - 1e-12).all()
+    for count in (0, 1):
+        np.testing.assert_allclose(among_candidates(chances[:count], LABELS, trained, true), corrected[:count])

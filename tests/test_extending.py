@@ -26,6 +26,7 @@ small = [*{small[1:]}, "corpus=subtitles", "corpus.path=film.srt"]
 patterns = relatum.load(relatum.train(*small, "model=blend"))
 assert (type(patterns.encoder).__name__, "00:01" in patterns.vectors.index) == ("Blend", False)
 assert relatum.load(relatum.train(*small, "model=ds", "data=mine")).labels == ["hyper", "part", "random"]
+assert relatum.load(relatum.train(*small, "model=uncalibrated", "data=mine")).settings["temperature"] == 1
 """
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "src"), "RELATUM_DATA": str(tmp_path)}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)

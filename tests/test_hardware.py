@@ -1,6 +1,6 @@
 import torch
 
-from relatum import hardware
+from relatum.runtime import hardware
 
 
 def test_a_product_through_onednn_is_the_plain_one(monkeypatch):

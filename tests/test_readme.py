@@ -37,6 +37,8 @@ def test_every_command_and_example_in_the_readme_runs(tmp_path, benchmarks, word
         else:
             lines = (line for line in block.splitlines() if shlex.split(line)[0] not in ("make", "source", "pip"))
             printed += [run(["bash", "-o", "pipefail", "-c", line], tmp_path, environment) for line in lines]
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "reference.md").read_text("utf-8"), re.DOTALL):
+        printed.append(run([sys.executable, "-c", block], tmp_path, environment))
     for expected in ("spearman", "macro_f1", "canonical", "hypernym"):
         assert any(expected in output for output in printed)
 

@@ -1,11 +1,11 @@
 # @package _global_
 lr: 0.002
 model:
+  _target_: relatum.pairs.recipes.lexnet.LexNet
   grain: pairs
   words: true
   paths: true
   hidden: false
-  svm: false
   interactions: true  # add x·y and |x−y| to the features; false is the published model
   word_rate: null  # the word vectors' share of lr; null is 0.3, or 0 where the model is meant for new terms
   dropout: 0.2  # of each component of a path's nodes

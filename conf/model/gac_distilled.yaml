@@ -1,6 +1,7 @@
 # @package _global_
 defaults: [/grain/patterns, _self_]
 model:
+  _target_: relatum.patterns.recipes.DistilledEncoder
   name: gac_distilled
   teachers:
     encoder: sentence-transformers/all-mpnet-base-v2

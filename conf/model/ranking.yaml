@@ -2,6 +2,7 @@
 lr: 0.002
 features: full
 model:
+  _target_: relatum.sentences.recipes.ranking.Ranking
   grain: sentences
   name: ranking
   hidden: 512

@@ -15,15 +15,16 @@ import numpy as np
 import pytest
 import torch
 
-from relatum import RelatumError, workers
+from relatum import RelatumError
+from relatum.annotation import shards
+from relatum.annotation.annotator import Annotator
+from relatum.annotation.shards import CorpusSettings
+from relatum.annotation.vocabulary import build_vocabulary
 from relatum.app import placement
-from relatum.corpus import shards
-from relatum.corpus.annotation.annotator import Annotator
-from relatum.corpus.sources import CorpusSettings
-from relatum.corpus.vocabulary import build_vocabulary
 from relatum.pairs import path_index
 from relatum.pairs.sources import open_paths
 from relatum.patterns.mining import mine_patterns
+from relatum.runtime import workers
 from relatum.storage.cache import file_digest
 
 RELATUM = [sys.executable, "-m", "relatum", "train"]

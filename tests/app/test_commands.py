@@ -1,6 +1,4 @@
-import csv
 import html.parser
-import io
 import json
 import subprocess
 import sys
@@ -9,10 +7,7 @@ import networkx
 import pytest
 
 import relatum
-
-
-def rows(text):
-    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+from tests.conftest import tsv_rows
 
 
 def test_help_imports_nothing_heavy():
@@ -22,12 +17,13 @@ def test_help_imports_nothing_heavy():
 
 def test_similar_and_neighbours_answer_as_python_does(command, pattern_run):
     model = relatum.load(pattern_run)
-    (row,) = rows(command("similar", pattern_run, "led to", "causes").ok().out)
+    (row,) = tsv_rows(command("similar", pattern_run, "led to", "causes").ok().out)
     assert float(row["similarity"]) == pytest.approx(model.similarity(["led to"], ["causes"])[0], abs=1e-5)
-    found = rows(command("neighbours", pattern_run, "led to", "-k", 3).ok().out)
+    found = tsv_rows(command("neighbours", pattern_run, "led to", "-k", 3).ok().out)
     assert [row["pattern"] for row in found] == [pattern for pattern, _ in model.neighbours("led to", 3)]
     assert (
-        len(rows(command("neighbours", pattern_run, "led to", "--among", "-", stdin="causes\nis in\n").ok().out)) == 2
+        len(tsv_rows(command("neighbours", pattern_run, "led to", "--among", "-", stdin="causes\nis in\n").ok().out))
+        == 2
     )
     assert "no vector for 'qwxz'" in command("similar", pattern_run, "qwxz", "causes").cause()
     assert command("export", pattern_run).ok().out.splitlines()[0] == f"{len(model.patterns)} 16"
@@ -36,7 +32,7 @@ def test_similar_and_neighbours_answer_as_python_does(command, pattern_run):
 def test_cluster_keeps_every_row_and_column(command, pattern_run, tmp_path):
     text = "subject,predicate,cluster\nfire,was caused by,a\n=1+1,is caused by,b\nfog,was caused by,c\noak,qwxz,d\n"
     (tmp_path / "triples.csv").write_text(text)
-    found = rows(command("cluster", pattern_run, "triples.csv").ok().out)
+    found = tsv_rows(command("cluster", pattern_run, "triples.csv").ok().out)
     assert [(row["subject"], row["cluster"], row["canonical"]) for row in found] == [
         ("fire", "a", "was caused by"),
         ("'=1+1", "b", "was caused by"),
@@ -48,7 +44,7 @@ def test_cluster_keeps_every_row_and_column(command, pattern_run, tmp_path):
 
 
 def test_classify_takes_pairs_or_sentences(command, pair_run, sentence_run, pattern_run, tmp_path):
-    (row,) = rows(command("classify", pair_run, stdin="note;y;x\nmine;Animal;ferret\n").ok().out)
+    (row,) = tsv_rows(command("classify", pair_run, stdin="note;y;x\nmine;Animal;ferret\n").ok().out)
     assert (row["note"], row["y"], row["predicted"], row["evidence"]) == (
         "mine",
         "Animal",
@@ -73,7 +69,7 @@ def test_discover_ranks_links_with_their_sentences(command, pair_run, sentence_r
     assert graph["ferret"]["animal"]["sentence"] == "The ferret is an animal."
     assert "It has: hyper, part" in command("discover", pair_run, "--relation", "kind").cause()
     (tmp_path / "news.txt").write_text("The famine was caused by the flood. The goat stands near the market.")
-    (row,) = rows(command("discover", sentence_run, "--corpus", "news.txt").ok().out)
+    (row,) = tsv_rows(command("discover", sentence_run, "--corpus", "news.txt").ok().out)
     assert (row["x"], row["relation"], row["y"]) == ("flood", "Cause-Effect", "famine")
 
 

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import relatum
-from relatum.app import evaluate
+from relatum.app import train as training
 from relatum.app.config import compose
 from relatum.training.learner import Learner
 
@@ -154,7 +154,7 @@ def test_evaluation_never_scores_the_training_rows_or_ignores_a_key(command, pai
 
 
 def test_with_no_run_evaluation_trains_the_default_first(command, small, files, monkeypatch):
-    monkeypatch.setattr(evaluate, "compose", lambda program, overrides: compose(program, [*overrides, *small]))
+    monkeypatch.setattr(training, "compose", lambda program, overrides: compose(program, [*overrides, *small]))
     outcome = command("evaluate", "task=pairs", f"data.path={files.pairs}", "logger=csv").ok()
     assert "model=lexnet is trained first" in outcome.err
     assert "weighted_f1" in outcome.out

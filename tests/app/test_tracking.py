@@ -7,6 +7,7 @@ import sys
 from collections import defaultdict
 
 import pytest
+import wandb
 from wandb.proto.wandb_internal_pb2 import Record
 
 from relatum.app.dashboard import workspace
@@ -22,7 +23,9 @@ def logged_out(tmp_path, monkeypatch, server):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("WANDB_BASE_URL", server[1])
     monkeypatch.chdir(tmp_path)
+    wandb.teardown()  # it reads its settings once
     yield
+    wandb.teardown()
     assert server[2] == []
 
 
@@ -98,6 +101,30 @@ def test_a_login_is_found_where_wandb_keeps_it(logged_out, server, tmp_path, com
     assert "wandb login" in command("dashboard", "team").cause()
     (tmp_path / ".netrc").write_text(f"machine {server[1].removeprefix('http://')}\nlogin user\npassword key\n")
     assert is_logged_in()
+
+
+def test_a_server_that_is_named_only_in_wandbs_settings_file_is_seen(logged_out, server, tmp_path, monkeypatch):
+    monkeypatch.delenv("WANDB_BASE_URL")
+    (tmp_path / ".config" / "wandb").mkdir(parents=True)
+    (tmp_path / ".config" / "wandb" / "settings").write_text(f"[default]\nbase_url = {server[1]}\n")
+    (tmp_path / ".netrc").write_text(f"machine {server[1].removeprefix('http://')}\nlogin user\npassword key\n")
+    assert is_logged_in()
+
+
+def test_wandb_offline_is_obeyed_with_a_login(logged_out, small, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_API_KEY", "a" * 40)
+    subprocess.run([sys.executable, "-m", "wandb", "offline"], check=True)
+    assert program("train", *small[:-1], "model=add", "hydra.run.dir=run").returncode == 0
+    assert "tables/similarities" in logged(records(tmp_path / "run"))
+
+
+def test_training_goes_on_offline_when_the_server_fails(logged_out, server, small, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_API_KEY", "a" * 40)
+    monkeypatch.setenv("WANDB_INIT_TIMEOUT", "2")
+    done = program("train", *small[:-1], "model=add", "hydra.run.dir=run")
+    assert (done.returncode, "Going on offline" in done.stderr, bool(server[2])) == (0, True, True), done.stderr
+    assert "tables/similarities" in logged(records(tmp_path / "run"))
+    server[2].clear()
 
 
 def test_the_dashboard_plots_what_runs_log():

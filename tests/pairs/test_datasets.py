@@ -1,9 +1,9 @@
 import pytest
 
 from relatum import RelatumError
-from relatum.labels import DataSettings
 from relatum.pairs.datasets import load_pairs
 from relatum.pairs.wordnet_labels import Labeller
+from relatum.training.labels import DataSettings
 
 TRAIN = "".join(f"a{n}\tb{n}\t{'hyper' if n % 2 else 'random'}\n" for n in range(20))
 
@@ -28,7 +28,7 @@ def test_labels_are_one_whatever_their_case_and_validation_comes_from_train(tmp_
         ({"train": TRAIN, "test": "a\tb\thyper\n\nc\td\tmero\n"}, r"test\.tsv, line 3: the label 'mero'"),
         ({"train": TRAIN, "dev": "\n"}, r"dev\.tsv has no rows"),
         ({"train": TRAIN + "c\thyper\n"}, r"train\.tsv, line 21: the row has no label"),
-        ({"train": "one\ttwo\tkind\n" + TRAIN}, "line 1: .*header"),
+        ({"train": "one\ttwo\tsort\n" + TRAIN}, "line 1: .*header"),
         ({"train": TRAIN.replace("random", "hyper")}, "needs two labels"),
         ({"train": "".join("\t".join(row.split()[::-1]) + "\n" for row in TRAIN.splitlines())}, "column 1 looks like"),
         ({"test": TRAIN}, "no training file"),

@@ -11,14 +11,15 @@ from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
 import relatum
-from relatum.pairs import lstm
-from relatum.pairs.bags import Bags, Node, no_text
+from relatum.pairs import lstm, sources
+from relatum.pairs.bags import Bags, Node
 from relatum.pairs.inputs import PairInputs, Symbols, path_tree
 from relatum.pairs.network import Architecture, PairNetwork
 from relatum.pairs.noun_terms import noun_terms
 from relatum.pairs.wordnet_labels import Labeller
-from relatum.storage.tables import read_table
+from relatum.storage.tables import Column, read_table
 from relatum.training import scores
+from tests.conftest import examples
 from tests.toy import KINDS
 
 NODES = [Node(lemma, "NOUN", "dep", way) for lemma in "Xab" for way in "<>"]
@@ -33,7 +34,7 @@ def test_the_network_equals_torchs_lstm_path_by_path(paths, data, hidden):
     listed = data.draw(st.lists(st.lists(entry, max_size=4), min_size=1, max_size=3))
     padded = np.array([path + [-1] * (6 - len(path)) for path in paths])
     path, count = np.array([e for bag in listed for e in bag], np.int64).reshape(-1, 2).T
-    bags = Bags(NODES, padded, padded, np.cumsum([0, *map(len, listed)]), path, count, path, no_text)
+    bags = Bags(NODES, padded, padded, np.cumsum([0, *map(len, listed)]), path, count, path)
     rows, items = SYMBOLS.node_rows(bags), np.arange(len(listed))
     network = PairNetwork(Architecture(True, True, hidden), 3, 2, 4, SYMBOLS.sizes)
     for table in (network.terms.weight, network.empty_bag):
@@ -69,7 +70,7 @@ def test_scores_are_scikit_learns(rows, ignored):
 def test_a_loaded_model_repeats_its_validation_score_in_batches_and_singly(train, files, name):
     run = train(f"model={name}", f"data.path={files.pairs}", "lr=0.01", "optimizer.batch_size=20")
     model = relatum.load(run)
-    pairs, gold = zip(*model.rows("validation"), strict=True)
+    pairs, gold = examples(model, "validation")
     answers = model.predict(pairs)
     f1 = precision_recall_fscore_support(gold, [a.label for a in answers], average="weighted", zero_division=0)[2]
     assert f1 == pytest.approx(json.loads((run / "metrics.json").read_text())["val_weighted_f1"])
@@ -92,9 +93,10 @@ def test_with_the_corpus_gone_and_with_another(pair_run, pipeline, tmp_path, mon
     before = relatum.load(pair_run).predict(pairs)
     moved = shutil.copytree(pair_run / "model", tmp_path / "moved")
     monkeypatch.setenv("RELATUM_CACHE", str(tmp_path / "empty"))
-    after = relatum.load(moved).predict(pairs)
-    assert after[:2] == before[:2]
-    assert (after[2].evidence, "no paths to use" in after[2].note) == ([], True)
+    monkeypatch.setattr(sources, "find_pipeline", lambda _: pipeline)
+    assert relatum.load(moved).predict(pairs[:2]) == before[:2]
+    with pytest.raises(relatum.RelatumError, match=r"text that the model was trained on.*--corpus"):
+        relatum.load(moved).predict(pairs)
 
     monkeypatch.setenv("RELATUM_CACHE", str(private_cache))
     (tmp_path / "other.txt").write_text("The quokka is an animal.")
@@ -131,7 +133,7 @@ def test_evaluation_against_a_rival(command, train, pair_run, files, tmp_path):
     )
     metrics = json.loads((tmp_path / "scored" / "metrics.json").read_text())
     table = read_table(
-        tmp_path / "scored" / "predictions.tsv", {name: [name] for name in ("x", "y", "gold", "predicted")}
+        tmp_path / "scored" / "predictions.tsv", {name: Column([name]) for name in ("x", "y", "gold", "predicted")}
     )
     x, y, gold, ours = map(table.column, table.columns)
     theirs = [answer.label for answer in relatum.load(rival).predict(zip(x, y, strict=True))]
@@ -145,11 +147,11 @@ def test_evaluation_against_a_rival(command, train, pair_run, files, tmp_path):
 def test_the_layer_for_gpus_equals_the_fused_one_however_saturated(spread):
     torch.manual_seed(0)
     tree = path_tree(np.random.default_rng(0).integers(4, size=(300, 6)))
-    offered, from_state = (spread * torch.randn(4, 32)).requires_grad_(), torch.randn(32, 8, requires_grad=True)
+    projected, from_state = (spread * torch.randn(4, 32)).requires_grad_(), torch.randn(32, 8, requires_grad=True)
     layers = lstm.lstm_layer, lstm.unfused_layer
-    outputs = [layer(offered, torch.cat(tree.inputs), from_state, tree) for layer in layers]
+    outputs = [layer(projected, torch.cat(tree.inputs), from_state, tree) for layer in layers]
     torch.testing.assert_close(*outputs)
-    torch.testing.assert_close(*(torch.autograd.grad(h.sin().mean(), [offered, from_state]) for h in outputs))
+    torch.testing.assert_close(*(torch.autograd.grad(h.sin().mean(), [projected, from_state]) for h in outputs))
 
 
 @pytest.mark.parametrize(("split", "is_tuned"), [("random", True), ("lexical", False)])
@@ -163,11 +165,15 @@ def test_word_vectors_are_tuned_unless_validation_asks_about_new_terms(command, 
 
 
 def test_a_model_of_wordnets_labels_knows_how_rare_they_are(train, wordnet):
-    model, labeller = relatum.load(train("model=lexnet", "optimizer.steps=20")), Labeller(wordnet)
-    met = model.source.meetings([term for term in noun_terms(model.source.store, 1) if term in wordnet.senses], 10_000)
+    model, labeller = relatum.load(train("model=lexnet", "lr=0.01", "optimizer.batch_size=20")), Labeller(wordnet)
+    met = model.source.cooccurrences(
+        [term for term in noun_terms(model.source.store, 1) if term in wordnet.senses], 10_000
+    )
     counts = Counter(labeller.relation(*pair, None) or "random" for x, y, _ in met for pair in ((x, y), (y, x)))
     expected = [counts[label] / counts.total() for label in model.labels]
     assert model.settings["true_shares"] == pytest.approx(expected, abs=0.01)
-    for link in model.discover(min_probability=0):
+    links = model.discover(min_probability=0)
+    assert links
+    for link in links:
         odds = model.predict([(link.x, link.y)])[0].probabilities
         assert link.probability / (1 - link.probability) <= 1.001 * odds[link.relation] / odds["random"]

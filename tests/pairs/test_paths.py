@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum import RelatumError
-from relatum.corpus.sources import CorpusSettings
+from relatum.annotation.shards import CorpusSettings
 from relatum.pairs import path_index
 from relatum.pairs.noun_terms import noun_terms
 from relatum.pairs.sources import open_paths
@@ -77,8 +77,8 @@ def test_only_paths_of_enough_distinct_pairs_are_frequent(tmp_path):
         tmp_path, IS_A, IS_A, IS_A.replace("Cats:cat", "Dogs:dog").replace("small", "big"), SUCH_AS, SUCH_AS
     )
     assert paths(index, "cat", "animal", frequent=index.frequent_paths(["cat", "dog", "animal"], 2)) == {BARE: 2}
-    assert index.meetings(["cat", "dog", "animal"], 9) == [("cat", "animal", 4), ("dog", "animal", 1)]
-    assert index.meetings(["cat", "animal"], 9, involving=["dog"]) == [("dog", "animal", 1)]
+    assert index.cooccurrences(["cat", "dog", "animal"], 9) == [("cat", "animal", 4), ("dog", "animal", 1)]
+    assert index.cooccurrences(["cat", "animal"], 9, involving=["dog"]) == [("dog", "animal", 1)]
 
 
 @st.composite
@@ -113,7 +113,7 @@ def test_a_pair_in_one_of_three_sentences_counts_once_by_lookup_and_by_scan(tmp_
     monkeypatch.setattr(path_index, "CHUNK", 1)
     assert looked_up == paths(index, "cat", "mouse") == {"X/NOUN/nsubj/>_chase/VERB/ROOT/^_Y/NOUN/dobj/<": 1}
     bags = index.bags([("mouse", "cat")], 9)
-    assert (bags.text(bags.sentence[0]), bags.gloss(0)) == ("Cats chase mice.", "Y chase X")
+    assert (bags.quote(bags.sentence[0])[0], bags.gloss(0))[0] == ("Cats chase mice.", "Y chase X")
 
 
 def test_triplets_stand_in_for_a_corpus(tmp_path):

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 import relatum
-from relatum.corpus.shards import annotate
-from relatum.corpus.sources import CorpusSettings
-from relatum.corpus.vocabulary import build_vocabulary
-from relatum.corpus.wordnet import antonyms
-from relatum.patterns.distillation import candidates, syllabus, teachers
-from relatum.patterns.entailment import Entailment
+from relatum.annotation.shards import CorpusSettings, annotate
+from relatum.annotation.vocabulary import build_vocabulary
+from relatum.annotation.wordnet import antonyms
+from relatum.backbones.entailment import Entailment
+from relatum.patterns.distillation import candidates, targets, teachers
 from relatum.patterns.mining import mine_patterns
 from tests import toy
 
@@ -35,15 +34,15 @@ def test_sentence_vectors_are_those_of_sentence_transformers(tiny):
 def test_held_out_pairs_are_not_taught_and_teachers_are_asked_once(files, tiny, wordnet, monkeypatch):
     corpus = annotate(CorpusSettings(str(files.corpus)))
     vocabulary = build_vocabulary(corpus)
-    windows, settings = mine_patterns(corpus, vocabulary), syllabus.Teachers(tiny, tiny, 100, 100)
+    windows, settings = mine_patterns(corpus, vocabulary), targets.Teachers(tiny, tiny, 100, 100)
     assert windows.written[windows.patterns.index("be cause by")] == "was caused by"
 
     def taught(excluded):
-        found = syllabus.prepare(windows, vocabulary.index, 8, settings, excluded)
+        found = targets.prepare(windows, vocabulary.index, 8, settings, excluded)
         return {frozenset(found.texts[number] for number in pair) for pair in found.pairs.numbers}
 
     every = taught(set())
-    monkeypatch.setattr(teachers, "load_pretrained", None)
+    monkeypatch.setattr(teachers, "Runner", None)
     monkeypatch.setattr(teachers, "Entailment", None)
     held = {min(every, key=sorted)}
     assert taught(held) == every - held
@@ -51,9 +50,11 @@ def test_held_out_pairs_are_not_taught_and_teachers_are_asked_once(files, tiny, 
 
 def test_the_student_learns_the_judges_view_and_needs_no_transformer(train, tiny, wordnet, monkeypatch):
     def same_family(self, pairs):
-        return np.array([9 if (a in toy.CAUSING) == (b in toy.CAUSING) else -9 for a, b in pairs], np.float32)
+        return np.array(
+            [9 if (a[2:-3] in toy.CAUSING) == (b[2:-3] in toy.CAUSING) else -9 for a, b in pairs], np.float32
+        )
 
-    monkeypatch.setattr(Entailment, "one_way", same_family)
+    monkeypatch.setattr(Entailment, "log_odds", same_family)
     monkeypatch.setattr(teachers, "VERSION", -1)
     names = (f"model.teachers.{role}={tiny}" for role in ("encoder", "entailment"))
     run = train("model=gac_distilled", *names, "lr=0.01", "model.retention=0", "optimizer.batch_size=16")

@@ -1,16 +1,16 @@
 import sys
 
+import numpy as np
 import pytest
-import torch
 
 import relatum
-from relatum.patterns import entailment
+from relatum.backbones import entailment
 
 transformers = pytest.importorskip("transformers")
 
 
 def test_log_odds_are_those_of_the_library_pipeline(pattern_run, tiny):
-    entailment.scorer.cache_clear()
+    entailment.entailment_model.cache_clear()
     stock, pairs = transformers.pipeline("text-classification", tiny), [("causes", "leads to"), ("is in", "leads to")]
 
     def odds(a, b):
@@ -23,9 +23,8 @@ def test_log_odds_are_those_of_the_library_pipeline(pattern_run, tiny):
 
 
 def test_the_judge_orders_neighbours_and_splits_groups(pattern_run, monkeypatch):
-    def same_length(self, first, second):
-        odds = [9.0 if len(a.split()) == len(b.split()) else -9.0 for a, b in zip(first, second, strict=True)]
-        return torch.tensor(odds)[:, None].expand(-1, 2).numpy()
+    def same_length(self, pairs):
+        return np.array([9.0 if len(a.split()) == len(b.split()) else -9.0 for a, b in pairs], np.float32)
 
     monkeypatch.setattr(entailment.Entailment, "__init__", lambda *_: None)
     monkeypatch.setattr(entailment.Entailment, "log_odds", same_length)

@@ -16,7 +16,7 @@ from relatum.patterns import similarity
 from relatum.patterns.clustering import average_linkage
 from relatum.patterns.ratings import relpatsim
 from relatum.storage.model_folder import FORMAT_VERSION
-from relatum.storage.tables import read_table
+from relatum.storage.tables import Column, read_table
 from relatum.vectors.table import unit_length
 
 
@@ -65,7 +65,7 @@ def test_a_moved_model_works_with_no_cache_and_no_lightning(model, pattern_run, 
     )
     printed = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True).stdout
     assert json.loads(printed) == pytest.approx(model.encode(["is caused by"])[0], abs=1e-6)
-    assert {path.suffix for path in (tmp_path / "moved").iterdir()} == {".json", ".parquet", ".safetensors"}
+    assert {path.suffix for path in (tmp_path / "moved").iterdir()} == {".json", ".md", ".parquet", ".safetensors"}
     assert not empty_cache.exists()
 
 
@@ -97,7 +97,7 @@ def test_clusters_never_merge_across_a_negation_a_passive_or_unknown_words(model
 
 def test_evaluation_gives_scipys_spearman_with_ties(command, pattern_run, files, tmp_path):
     command("evaluate", f"run={pattern_run}", f"data.path={files.rated}", "logger=csv", "hydra.run.dir=scored").ok()
-    table = read_table(tmp_path / "scored" / "predictions.tsv", {"score": ["score"], "rating": ["rating"]})
+    table = read_table(tmp_path / "scored" / "predictions.tsv", {name: Column([name]) for name in ("score", "rating")})
     expected = stats.spearmanr(*(list(map(float, table.column(name))) for name in ("score", "rating"))).statistic
     metrics = json.loads((tmp_path / "scored" / "metrics.json").read_text())
     assert metrics["spearman"] == pytest.approx(expected, abs=0.01)

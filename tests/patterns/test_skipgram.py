@@ -5,13 +5,12 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from relatum.corpus.shards import annotate
-from relatum.corpus.sources import CorpusSettings
-from relatum.corpus.vocabulary import build_vocabulary
+from relatum.annotation.shards import CorpusSettings, annotate
+from relatum.annotation.vocabulary import build_vocabulary
 from relatum.patterns.data import PatternData
 from relatum.patterns.encoders import GAC, PatternBatch
 from relatum.patterns.mining import mine_patterns
-from relatum.patterns.positive_loss import gathered_positive_loss, positive_loss
+from relatum.patterns.positive_loss import indexed_positive_loss, positive_loss
 from relatum.patterns.skipgram import skipgram_loss
 from relatum.training.data import Steps
 
@@ -106,7 +105,7 @@ def test_the_loss_for_gpus_equals_the_fused_one(files):
     h, table = 20 * torch.randn(3, 5, requires_grad=True), torch.randn(7, 5)
     losses = [
         f(h, table, torch.tensor([1, 1, 6, 0]), torch.tensor([0, 3, 3, 4]))
-        for f in (positive_loss, gathered_positive_loss)
+        for f in (positive_loss, indexed_positive_loss)
     ]
     torch.testing.assert_close(*losses)
     torch.testing.assert_close(*(torch.autograd.grad(loss, h) for loss in losses))
@@ -115,6 +114,6 @@ def test_the_loss_for_gpus_equals_the_fused_one(files):
 def test_rows_in_bfloat16_give_the_loss_of_their_float32_values():
     h, table = torch.randn(3, 37, requires_grad=True), torch.randn(7, 37).bfloat16()
     rows = torch.tensor([1, 1, 6, 0, 2, 3]), torch.tensor([0, 5, 5, 6])
-    losses = positive_loss(h, table, *rows), gathered_positive_loss(h, table.float(), *rows)
+    losses = positive_loss(h, table, *rows), indexed_positive_loss(h, table.float(), *rows)
     torch.testing.assert_close(*losses)
     torch.testing.assert_close(*(torch.autograd.grad(loss, h) for loss in losses))

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum import RelatumError
-from relatum.labels import DataSettings
-from relatum.sentences import official
+from relatum.sentences import scores as official
 from relatum.sentences.datasets import data_files, load_sentences, read_labelled
 from relatum.sentences.marks import Marked
 from relatum.sentences.parsing import parse
+from relatum.storage.tables import Layout
+from relatum.training.labels import DataSettings
 
 SENTENCE, LABEL = 'A <e2>"big" fire</e2> , they say , caused <e1>smoke</e1> .', "Cause-Effect(e2,e1)"
 TEXT = (
@@ -37,7 +38,7 @@ QUOTED = SENTENCE.replace('"', '""')
 )
 def test_every_format_gives_the_same_sentence(tmp_path, content):
     (tmp_path / "a.txt").write_text(content)
-    (row,), _ = read_labelled(tmp_path / "a.txt")
+    (row,) = read_labelled(tmp_path / "a.txt", Layout())
     assert (str(row.item), row.label) == (SENTENCE, LABEL)
 
 
@@ -55,7 +56,7 @@ def test_every_format_gives_the_same_sentence(tmp_path, content):
 def test_a_bad_mark_gets_file_line_and_cause(tmp_path, sentence, cause):
     (tmp_path / "a.tsv").write_text(f"{SENTENCE}\tOther\n\n{sentence}\tOther\n")
     with pytest.raises(RelatumError, match=rf"a\.tsv, line 3: .*{cause}"):
-        read_labelled(tmp_path / "a.tsv")
+        read_labelled(tmp_path / "a.tsv", Layout())
 
 
 part = st.text("ab I'.,é1-nt s", max_size=8)
@@ -83,19 +84,20 @@ def test_the_official_score_by_hand():
     gold = ["A(e1,e2)", "A(e2,e1)", "B(e1,e2)", "Other", "B(e1,e2)"]
     given_ = ["A(e1,e2)", "A(e1,e2)", "B(e1,e2)", "A(e1,e2)", None]
     # A: 1 hit, 3 answers, 2 gold. B: 1 hit, 1 answer, 2 gold.
-    assert official.macro_f1(given_, gold) == pytest.approx((40 + 200 / 3) / 2)
+    assert official.macro_f1(given_, gold, ["Other"]) == pytest.approx((40 + 200 / 3) / 2)
 
 
 def test_the_official_scorers_figures(benchmarks):
     cases = Path(os.environ.get("RELATUM_DATA", ""), "semeval2010", "scorer-cases")
     if not cases.is_dir():
         pytest.skip("needs semeval2010/scorer-cases in RELATUM_DATA")
-    rows, ids = read_labelled(data_files(DataSettings())["test"])
+    rows = read_labelled(data_files(DataSettings())["test"], Layout())
+    ids, gold = [row.id for row in rows], [row.label for row in rows]
     _, *expected = csv.reader((cases / "expected.tsv").read_text().splitlines(), delimiter="\t")
     assert len(expected) == 5
     for name, figure in expected:
         answers = dict(line.split() for line in (cases / name).read_text().splitlines())
-        assert f"{official.macro_f1(list(map(answers.get, ids)), [row.label for row in rows]):.2f}" == figure
+        assert f"{official.macro_f1(list(map(answers.get, ids)), gold, ['Other']):.2f}" == figure
 
 
 def test_semeval_has_its_sizes(benchmarks):

@@ -6,16 +6,15 @@ import shutil
 import numpy as np
 import pytest
 import safetensors.torch
-import spacy
 import torch
 from scipy import sparse
 from sklearn.svm import SVC
-from spacy.tokens import Doc
 
 import relatum
 from relatum.sentences import svm
 from relatum.sentences.kernel import Points
 from relatum.sentences.ranking import ranking_loss
+from relatum.training.labels import Labels
 
 SENTENCES = [
     "The <e1>delay</e1> was caused by the <e2>storm</e2>.",
@@ -36,7 +35,7 @@ def blobs(classes, size=150):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_the_svm_is_scikit_learns(classes):
     points, features, gold = blobs(classes)
-    fitted = svm.fit_svm(points[:100], gold[:100], "abcd"[:classes])
+    fitted = svm.fit_svm(points[:100], gold[:100], Labels("abcd"[:classes]))
     best = fitted.grid[0]
     theirs = SVC(C=best["cost"], gamma=best["gamma"], decision_function_shape="ovo").fit(features[:100], gold[:100])
     margins = theirs.decision_function(features[100:])
@@ -52,7 +51,7 @@ def test_past_the_limit_no_square_matrix_is_made(monkeypatch):
     points, _, gold = blobs(4, 600)
     monkeypatch.setattr(svm, "MAX_EXACT", 100)
     monkeypatch.setattr(svm, "LANDMARKS", 50)
-    machine = svm.fit_svm(points[:400], gold[:400], "abcd").machine
+    machine = svm.fit_svm(points[:400], gold[:400], Labels("abcd")).machine
     assert len(machine.support) == 50
     assert (machine.scores(points[400:]).argmax(axis=1) == gold[400:]).mean() > 0.85
 
@@ -115,19 +114,3 @@ def test_evaluation_fits_an_svm_on_each_encoder_and_writes_answers(command, trai
     assert metrics["macro_f1"] > 95
     assert len(answers) == metrics["sentences"]
     assert all(re.fullmatch(r"\d+\t(Other|Cause-Effect\(e[12],e[12]\))", line) for line in answers)
-
-
-@pytest.mark.parametrize(
-    ("run", "text", "expected"),
-    [
-        ("sentence_run", "The delay was caused by the storm.", ("storm", "Cause-Effect", "delay")),
-        ("pair_run", "The dog is an animal.", ("dog", "hyper", "animal")),
-    ],
-)
-def test_the_spacy_component(pipeline, request, run, text, expected):
-    nlp = spacy.load(pipeline)
-    nlp.add_pipe("relatum", config={"run": str(request.getfixturevalue(run))})
-    empty, doc = nlp.pipe(["", f"Well.  {text}"])
-    (relation,) = Doc(nlp.vocab).from_bytes(doc.to_bytes())._.relations
-    assert (doc[slice(*relation["x"])].text, relation["label"], relation["y_text"]) == expected
-    assert empty._.relations == []

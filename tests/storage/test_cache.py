@@ -1,9 +1,14 @@
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from filelock import FileLock
 
-from relatum.storage.cache import atomic, cached, entries
+from relatum import RelatumError
+from relatum.storage.cache import cached, entries, in_use, lookup
+from relatum.storage.safe_writes import atomic
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -57,3 +62,25 @@ def test_pruning_spares_other_files_and_entries_being_built(empty_cache, command
     busy = cached("stage", {"b": 1}, lambda _: command("cache", "prune", "--all").ok(), "busy")
     assert [entry.folder for entry in entries()] == [busy]
     assert (empty_cache / "mine" / "notes").exists()
+
+
+def test_entries_that_a_run_uses_outlive_a_prune_from_another_process():
+    used, idle = (cached("stage", {"n": n}, Builder(), "") for n in range(2))
+    with in_use():
+        assert lookup("stage", {"n": 0}) == used
+        built = cached("stage", {"n": 2}, Builder(), "")
+        subprocess.run([sys.executable, "-m", "relatum", "cache", "prune", "--all"], check=True)
+        assert (used.exists(), built.exists(), idle.exists()) == (True, True, False)
+    assert [entry.remove() for entry in entries()] == [True, True]
+
+
+def test_a_cache_that_cannot_be_written_is_read_and_otherwise_named(monkeypatch):
+    done = cached("stage", {}, Builder(), "")
+
+    def refuse(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(FileLock, "acquire", refuse)
+    assert cached("stage", {}, None, "") == done
+    with pytest.raises(RelatumError, match=r"Permission denied.*RELATUM_CACHE"):
+        cached("stage", {"new": 1}, Builder(), "")

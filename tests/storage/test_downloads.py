@@ -1,14 +1,17 @@
 import hashlib
+import http.server
 import io
 import shutil
 import tarfile
+import threading
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from relatum import RelatumError
-from relatum.corpus import pipelines, sources, wordnet
-from relatum.storage import benchmarks
+from relatum.annotation import pipelines, shards, wordnet
+from relatum.storage import benchmarks, downloads
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -38,7 +41,7 @@ def test_a_benchmark_is_fetched_once_and_again_if_cut_short(published, server):
 
 
 def test_failures_say_which_file_goes_where(published, monkeypatch, tmp_path):
-    with pytest.raises(RelatumError, match=r"Could not download.*toy/train\.tsv.*RELATUM_DATA"):
+    with pytest.raises(RelatumError, match=r"Could not download.*HTTP 404.*toy/train\.tsv.*RELATUM_DATA"):
         benchmarks.benchmark_file("toy", "train.tsv")
     published.write_text("other rows")
     with pytest.raises(RelatumError, match="checksum"):
@@ -67,8 +70,8 @@ def test_a_named_corpus_is_its_latest_dump(server, monkeypatch):
     folder, url, _ = server
     (folder / "simplewiki" / "latest").mkdir(parents=True)
     (folder / "simplewiki" / "latest" / "simplewiki-latest-pages-articles.xml.bz2").write_text("dump")
-    monkeypatch.setattr(sources, "DUMPS", url)
-    assert [path.read_text() for path in sources.corpus_files(sources.CorpusSettings(name="simplewiki"))] == ["dump"]
+    monkeypatch.setattr(shards, "DUMPS", url)
+    assert Path(shards.CorpusSettings(name="simplewiki").location).read_text() == "dump"
 
 
 def test_wordnet_is_fetched_when_it_is_not_installed(server, monkeypatch):
@@ -88,3 +91,26 @@ def test_wordnet_is_fetched_when_it_is_not_installed(server, monkeypatch):
         monkeypatch.setattr(wordnet, name, value)
     found = wordnet.load_wordnet()
     assert found.ancestors(found.senses["hot dog"]) == set(found.senses["animal"])
+
+
+def test_a_download_names_itself_tries_again_and_carries_on_where_it_broke_off(monkeypatch):
+    content, seen = bytes(range(256)) * 1024, []
+
+    class Flaky(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            seen.append(self.headers)
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            self.send_response(503 if len(seen) == 1 else 206 if start else 200)
+            self.send_header("Content-Length", str(len(content) - start))
+            self.send_header("ETag", '"first"')
+            self.end_headers()
+            self.wfile.write(content[start : {1: 0, 2: 2 * downloads.CHUNK}.get(len(seen))])
+
+    monkeypatch.setattr(downloads, "FIRST_WAIT", 0)
+    with http.server.HTTPServer(("127.0.0.1", 0), Flaky) as httpd:
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{httpd.server_port}/dump"
+        assert downloads.cached_download(url, hashlib.sha256(content).hexdigest(), "").read_bytes() == content
+        httpd.shutdown()
+    assert [(h["Range"], h["If-Range"]) for h in seen] == [(None, None)] * 2 + [("bytes=131072-", '"first"')]
+    assert all(headers["User-Agent"].startswith("Relatum/") for headers in seen)

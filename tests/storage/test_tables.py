@@ -1,23 +1,27 @@
 import csv
 import io
+import json
 from pathlib import Path
 
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum import RelatumError
-from relatum.storage.tables import parse_table, read_table
+from relatum.storage import text_files
+from relatum.storage.tables import Column, Layout, parse_table
 from relatum.storage.writing import write_rows
+from relatum.training.labels import LABEL
 
-PAIRS = {"x": ("x",), "y": ("y",), "label": ("label", "relation")}
-PHRASES = {"phrase": ("phrase", "text")}
+PAIRS = {"x": Column(["x"]), "y": Column(["y"]), "label": LABEL}
+PHRASES = {"phrase": Column(["phrase", "text"])}
 ROWS = [("null", "nan", "hyper"), ("NA", "ice cream", "true"), ("x", "y", "mero")]
 
 
-def read(text, roles=PAIRS, name="file.txt"):
-    table = parse_table(Path(name), io.StringIO(text, newline=None).readlines(), roles)
-    return list(zip(*map(table.column, roles), strict=True))
+def read(text, roles=PAIRS, name="file.txt", **layout):
+    table = parse_table(Path(name), text if isinstance(text, bytes) else text.encode(), roles, Layout(**layout))
+    return [cells for _, cells in table.read(lambda row: tuple(table.filled(row, role) for role in roles))]
 
 
 def lines(separator, before="", after=""):
@@ -84,14 +88,66 @@ def test_bad_input_gets_its_line_and_cause(text, roles, cause):
         read(text, roles)
 
 
-def test_a_bom_is_dropped_and_other_encodings_are_refused(tmp_path):
-    path = tmp_path / "pairs.csv"
-    path.write_text("x,y,label\na,b,c\ncafé,b,c\n", "utf-8-sig")
-    assert read_table(path, PAIRS).column("x") == ["a", "café"]
-    for encoding, line in (("cp1252", 3), ("utf-16", 1)):
-        path.write_text("x,y,label\na,b,c\ncafé,b,c\n", encoding)
-        with pytest.raises(RelatumError, match=f"line {line}: this is not UTF-8"):
-            read_table(path, PAIRS)
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        ("one\ttwo\tsix\tnull\tnan\thyper\n", {"columns": ["4", "5", "6"]}),
+        ("kind,a note,this,that\nhyper,old,null,nan\n", {"columns": ["this", "That", "1"], "header": True}),
+        ("Animal,Group,Link\nnull,nan,hyper\nnull,nan,hyper\n", {"header": True}),
+        ("null,nan,hyper\nnull,,hyper\n", {"skip_bad_rows": True}),
+    ],
+)
+def test_an_option_settles_what_is_refused_without_it(text, layout):
+    with pytest.raises(RelatumError, match=f"--{next(iter(layout)).replace('_', '-').removesuffix('s')}"):
+        read(text)
+    assert read(text, **layout)[0] == ROWS[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
+@given(text=st.text("ab é€\r\n", max_size=40), ascii_first=st.integers(0, 40))
+def test_lines_are_those_of_open_wherever_the_blocks_end(encoding, text, ascii_first):
+    text = "a" * ascii_first + " a café, a résumé " + text
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text_files, "BLOCK", 16)
+        for newline in (None, ""):
+            lines = text_files.decode_lines(Path("a"), io.BytesIO(text.encode(encoding)), newline=newline)
+            assert list(lines) == io.StringIO(text, newline).readlines()
+
+
+def delimited(separator, encoding="utf-8", **options):
+    def write(rows):
+        csv.writer(file := io.StringIO(), delimiter=separator, **options).writerows([list(PAIRS), *rows])
+        return file.getvalue().encode(encoding)
+
+    return write
+
+
+def through_pandas(method, **options):
+    def write(rows):
+        getattr(pandas.DataFrame(rows, columns=list(PAIRS)), method)(file := io.BytesIO(), **options)
+        return file.getvalue()
+
+    return write
+
+
+SPELLINGS = {
+    **{f"{s!r} {e}": delimited(s, e) for s in "\t,;|" for e in ("utf-8", "utf-8-sig", "utf-16", "cp1252")},
+    "all quoted": delimited(",", quoting=csv.QUOTE_ALL, lineterminator="\n"),
+    "an index": through_pandas("to_csv"),
+    "workbook": through_pandas("to_excel", startrow=2, startcol=1, engine="openpyxl"),
+    "parquet": through_pandas("to_parquet"),
+    "json lines": through_pandas("to_json", orient="records", lines=True),
+    **{f"json {o}": through_pandas("to_json", orient=o, indent=i) for o, i in (("records", 2), ("columns", 0))},
+    "json arrays": lambda rows: json.dumps([list(PAIRS), *rows]).encode(),
+    "markdown": lambda rows: "".join(f"| {' | '.join(r)} |\n" for r in [PAIRS, ["---"] * 3, *rows]).encode(),
+}
+words = st.from_regex(r"[a-zé]{2}[a-z,; ']{0,5}[a-zA-Z]", fullmatch=True)
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@given(rows=st.lists(st.tuples(words, words, words), min_size=1, max_size=6))
+def test_a_random_table_reads_back_in_every_spelling(spelling, rows):
+    assert read(SPELLINGS[spelling](rows)) == rows
 
 
 cells = st.text('ab é=+@,;"-', min_size=1, max_size=6).map(str.strip).filter(bool)

@@ -42,8 +42,8 @@ def test_row_adam_is_sparse_adam(sparse):
 
 def test_lightning_modules_import_on_a_bare_host():
     modules = (
-        "relatum.patterns.skipgram, relatum.pairs.training, relatum.sentences.ranking, relatum.training.finetuning, "
-        "relatum.patterns.distillation.student"
+        "relatum.patterns.skipgram, relatum.pairs.training, relatum.sentences.recipes.ranking, "
+        "relatum.training.finetuning, relatum.patterns.distillation.student"
     )
     code = f"import sys, {modules}; print(*{{'spacy', 'gensim', 'duckdb', 'hydra', 'wandb'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split() == []

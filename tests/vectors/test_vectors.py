@@ -5,8 +5,7 @@ import torch
 import torch.nn.functional as F
 
 from relatum import RelatumError
-from relatum.corpus.shards import annotate
-from relatum.corpus.sources import CorpusSettings
+from relatum.annotation.shards import CorpusSettings, annotate
 from relatum.vectors.published import published_vectors
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.table import unit_length

@@ -4,8 +4,9 @@ import sys
 import time
 
 from relatum.app.output import Output
-from relatum.errors import RelatumError
-from relatum.storage.cache import cache_root, entries
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.folders import cache_root
+from relatum.storage.cache import entries
 
 DAY = 24 * 3600
 

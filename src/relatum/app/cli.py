@@ -8,7 +8,9 @@ from typing import Annotated
 
 import typer
 
-from relatum.errors import RelatumError
+from relatum.app.display import use_utf8
+from relatum.runtime.errors import RelatumError
+from relatum.storage.cache import in_use
 
 app = typer.Typer(
     help="Learn how things are related from plain text.",
@@ -16,11 +18,14 @@ app = typer.Typer(
 )  # fmt: skip
 cache_app = typer.Typer(help="List or prune the cache.", invoke_without_command=True)
 
-Run = Annotated[Path, typer.Argument(help="A run folder, its model/, or a sweep.", show_default=False)]
+Run = Annotated[str, typer.Argument(help="A run folder, its model/, or a sweep.", show_default=False)]
 File = Annotated[Path, typer.Argument(help="A file, or - for standard input.")]
 Target = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")]
 Format = Annotated[str | None, typer.Option("--format", help="table, tsv, csv or jsonl. A pipe gets tsv.")]
-Column = Annotated[str | None, typer.Option(help="The header of the column that holds the phrases.")]
+Column = Annotated[str | None, typer.Option(help="Which to read, by heading or by number from 1. For pairs: X,Y.")]
+Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the file has one.")]
+Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook to read.")]
+SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Count such rows, and go on without them.")]
 Rerank = Annotated[
     str | None, typer.Option(help="nli: let an entailment model judge. Slower, and tells opposites apart.")
 ]
@@ -44,7 +49,7 @@ def similar(
     """How alike two patterns are, from -1 to 1."""
     from relatum.app import commands
 
-    commands.similar(run, first, second, rerank, commands.Output.choose(output, format))
+    commands.similar(run, first, second, rerank, commands.Output.choose(output, format, commands.inputs(run)))
 
 
 @app.command()
@@ -54,6 +59,9 @@ def neighbours(
     k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many.")] = 10,
     among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    skip_bad_rows: SkipBadRows = False,
     rerank: Rerank = None,
     output: Target = None,
     format: Format = None,
@@ -61,7 +69,10 @@ def neighbours(
     """The patterns closest to one."""
     from relatum.app import commands
 
-    commands.neighbours(run, pattern, k, among, column, rerank, commands.Output.choose(output, format, [among]))
+    layout = commands.Layout([column] if column else [], header, sheet, skip_bad_rows)
+    commands.neighbours(
+        run, pattern, k, among, layout, rerank, commands.Output.choose(output, format, commands.inputs(run, among))
+    )
 
 
 @app.command()
@@ -72,6 +83,9 @@ def cluster(
         float | None, typer.Option(min=0, max=1, help="Mean cosine within a group; higher is stricter.")
     ] = None,
     column: Column = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    skip_bad_rows: SkipBadRows = False,
     rerank: Rerank = None,
     output: Target = None,
     format: Format = None,
@@ -79,17 +93,31 @@ def cluster(
     """Merge synonymous phrases, giving each row a group and its canonical name."""
     from relatum.app import commands
 
-    commands.cluster(run, file, threshold, column, rerank, commands.Output.choose(output, format, [file]))
+    layout = commands.Layout([column] if column else [], header, sheet, skip_bad_rows)
+    commands.cluster(
+        run, file, threshold, layout, rerank, commands.Output.choose(output, format, commands.inputs(run, file))
+    )
 
 
 @app.command()
 def classify(
-    run: Run, file: File = Path("-"), corpus: Corpus = None, output: Target = None, format: Format = None
+    run: Run,
+    file: File = Path("-"),
+    corpus: Corpus = None,
+    column: Column = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    skip_bad_rows: SkipBadRows = False,
+    output: Target = None,
+    format: Format = None,
 ) -> None:
     """Label term pairs or marked sentences, with probabilities and evidence."""
     from relatum.app import commands
 
-    commands.classify(run, file, corpus, commands.Output.choose(output, format, [file]))
+    layout = commands.Layout(column.split(",") if column else [], header, sheet, skip_bad_rows)
+    commands.classify(
+        run, file, layout, corpus, commands.Output.choose(output, format, commands.inputs(run, file, corpus))
+    )
 
 
 @app.command()
@@ -108,7 +136,7 @@ def discover(
     """Find related pairs in a corpus, each with the sentence behind it."""
     from relatum.app import commands
 
-    chosen = commands.Output.choose(output, format, [Path(corpus) if corpus else None], graph=True)
+    chosen = commands.Output.choose(output, format, commands.inputs(run, corpus=corpus), graph=True)
     commands.discover(run, terms or [], corpus, relation, top, min_probability, chosen)
 
 
@@ -117,12 +145,16 @@ def export(
     run: Run,
     among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    skip_bad_rows: SkipBadRows = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
 ) -> None:
     """Pattern vectors in word2vec's text format, with _ between the words."""
     from relatum.app import commands
 
-    commands.export(run, among, column, output)
+    layout = commands.Layout([column] if column else [], header, sheet, skip_bad_rows)
+    commands.export(run, among, layout, output)
 
 
 @app.command()
@@ -182,8 +214,10 @@ def main() -> None:
         return programs.main(sys.argv.pop(1))
     logging.basicConfig(format="%(message)s")
     logging.getLogger("relatum").setLevel(logging.INFO)
+    use_utf8()
     try:
-        app(prog_name="relatum")
+        with in_use():
+            app(prog_name="relatum")
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (RelatumError, OSError) as error:

@@ -1,41 +1,60 @@
 """The commands that use a trained model: read the user's rows, ask the model, add columns."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import relatum
-from relatum.app.output import Output, check_target, opened
-from relatum.errors import RelatumError, located
-from relatum.prediction import Prediction
-from relatum.storage.model_folder import open_model
-from relatum.storage.tables import Table, read_table
+from relatum import api
+from relatum.app.output import Output, opened
+from relatum.app.run_folders import own_files
+from relatum.records import Evidence, Prediction, Source
+from relatum.runtime.errors import RelatumError
+from relatum.storage.json_files import read_json
+from relatum.storage.model_folder import CORPUS, model_files, open_model
+from relatum.storage.safe_writes import check_target
+from relatum.storage.tables import Layout, Row, Table, read_table
 from relatum.storage.writing import Record
+from relatum.training.model import Model
 
 log = logging.getLogger(__name__)
-PHRASE_NAMES = ("phrase", "pattern", "relation", "predicate", "phrases", "patterns", "relations", "relation phrase",
-                "relation phrases", "rel", "text")  # fmt: skip
 
 
-def _load(run: Path, command: str, *grains: str, corpus: str | None = None) -> Any:
-    saved = open_model(run)
-    if saved.grain not in grains:
-        raise RelatumError(
-            f"{command} needs a model of {' or '.join(grains)}, and {run} holds {saved.name}, a model of {saved.grain}."
-        )
-    return relatum.load(saved.folder, corpus)
+def inputs(run: str, file: Path | None = None, corpus: str | None = None) -> Iterator[Path | None]:
+    """The files that a command reads. They are listed only if its output exists."""
+    folder = open_model(run).folder
+    yield from (file, *model_files(folder), *own_files(folder.parent))
+    if not corpus and folder.with_name(CORPUS).exists():
+        corpus = read_json(folder.with_name(CORPUS))["path"]
+    if corpus:
+        yield from corpus_files(corpus)
 
 
-def _phrase_table(path: Path, column: str | None, model: Any) -> Table:
-    table = read_table(path, {"phrase": (column,) if column else PHRASE_NAMES})
-    if column and table.header is None:
-        raise RelatumError(f"{path} has no column headed '{column}'.")
-    for row, phrase in zip(table.rows, table.column("phrase"), strict=True):
-        if len(phrase) > 200:  # only these can be past the limit on words
-            located(path, row.line, model.lemmatise, [phrase])
-    return table
+def corpus_files(corpus: str) -> list[Path]:
+    from relatum.annotation.shards import CorpusSettings
+
+    try:
+        return [file.path for file in CorpusSettings(corpus).select_files()[0]]
+    except RelatumError:
+        return [Path(corpus)]
+
+
+def _phrases(path: Path, layout: Layout, model: Model) -> tuple[Table, list[Row], list[str]]:
+    from relatum.patterns.model import PHRASE
+
+    def phrase(row: Row) -> str:
+        if len(text := table.cell(row, "phrase")) > 200:  # only these can be past the limit on words
+            model.unknown_words([text])
+        return text
+
+    table = read_table(path, PHRASE, layout)
+    rows = table.read(phrase)
+    return table, [row for row, _ in rows], [text for _, text in rows]
+
+
+def _among(path: Path | None, layout: Layout, model: Model) -> list[str] | None:
+    return list(filter(None, _phrases(path, layout, model)[2])) if path else None
 
 
 def _extended(cells: Mapping[str, Any], added: Mapping[str, Any]) -> Record:
@@ -48,7 +67,7 @@ def _extended(cells: Mapping[str, Any], added: Mapping[str, Any]) -> Record:
     return record
 
 
-def _check_known(model: Any, patterns: Sequence[str]) -> None:
+def _check_known(model: Model, patterns: Sequence[str]) -> None:
     for pattern, vector, unknown in zip(patterns, model.encode(patterns), model.unknown_words(patterns), strict=True):
         if not vector.any():
             raise RelatumError(f"The model has no vector for '{pattern}'.")
@@ -56,107 +75,110 @@ def _check_known(model: Any, patterns: Sequence[str]) -> None:
             log.warning("Passed over, as the model does not know it: %s", ", ".join(unknown))
 
 
-def similar(run: Path, first: str, second: str, rerank: str | None, output: Output) -> None:
-    model = _load(run, "similar", "patterns")
-    if not rerank:
-        _check_known(model, [first, second])
+def similar(run: str, first: str, second: str, rerank: str | None, output: Output) -> None:
+    model = api.load(run)
     record = {"first": first, "second": second, "similarity": float(model.similarity([first], [second], rerank)[0])}
     if rerank:
         (odds,) = model.entailment([first], [second], rerank).tolist()
         record |= dict(zip(("first_implies_second", "second_implies_first"), odds, strict=True))
+    else:
+        _check_known(model, [first, second])
     output.write([record])
 
 
 def neighbours(
-    run: Path, pattern: str, k: int, among: Path | None, column: str | None, rerank: str | None, output: Output
+    run: str, pattern: str, k: int, among: Path | None, layout: Layout, rerank: str | None, output: Output
 ) -> None:
-    model = _load(run, "neighbours", "patterns")
+    model = api.load(run)
+    found = model.neighbours(pattern, k, _among(among, layout, model), rerank)
     _check_known(model, [pattern])
-    candidates = _phrase_table(among, column, model).column("phrase") if among else None
-    output.write(
-        [{"pattern": found, "similarity": score} for found, score in model.neighbours(pattern, k, candidates, rerank)]
-    )
+    output.write([{"pattern": other, "similarity": score} for other, score in found])
 
 
-def cluster(
-    run: Path, file: Path, threshold: float | None, column: str | None, rerank: str | None, output: Output
-) -> None:
-    model = _load(run, "cluster", "patterns")
-    table = _phrase_table(file, column, model)
-    phrases = table.column("phrase")
-    groups = model.cluster(phrases, threshold, rerank)
-    log.info("%s distinct phrases in %s groups", f"{len(set(phrases)):,}", f"{len(groups):,}")
+def cluster(run: str, file: Path, threshold: float | None, layout: Layout, rerank: str | None, output: Output) -> None:
+    model = api.load(run)
+    table, rows, phrases = _phrases(file, layout, model)
+    groups = model.cluster(list(filter(None, phrases)), threshold, rerank)
+    log.info("%s distinct phrases in %s groups", f"{len(set(phrases) - {''}):,}", f"{len(groups):,}")
+    if empty := phrases.count(""):
+        log.warning("%d of %d rows have an empty phrase, and are kept without a group", empty, len(rows))
     if output.format == "table":
         return output.write(
             [{"canonical": g.name, "count": g.count, "also": " | ".join(g.members[1:])} for g in groups]
         )
-    added = {
-        member: {"cluster": n, "canonical": group.name} for n, group in enumerate(groups, 1) for member in group.members
-    }
-    output.write([_extended(cells, added[phrase]) for cells, phrase in zip(table.records, phrases, strict=True)])
+    added: dict[str, Record] = {"": {"cluster": None, "canonical": None}}
+    added |= {member: {"cluster": n, "canonical": g.name} for n, g in enumerate(groups, 1) for member in g.members}
+    output.write([_extended(cells, added[phrase]) for cells, phrase in zip(table.records(rows), phrases, strict=True)])
+
+
+def _source(evidence: Evidence | None) -> Record:
+    return {name: getattr(evidence, name, None) for name in Source._fields}
 
 
 def _answer(answer: Prediction, output: Output) -> Record:
     record: Record = {"predicted": answer.label, "probability": answer.probabilities[answer.label]}
     if not output.is_flat:
-        return record | {
-            "probabilities": answer.probabilities,
-            "evidence": list(map(asdict, answer.evidence)),
-            "note": answer.note,
-        }
-    best = answer.evidence[0] if answer.evidence else None
+        return record | {name: value for name, value in asdict(answer).items() if name != "label"}
+    best = next(iter(answer.evidence), None)
     if output.format == "table":
-        return record | {
-            "evidence": (best.gloss if "<e1>" in best.sentence else best.sentence or best.gloss)
-            if best
-            else answer.note
-        }
+        shown = (best.gloss if "<e1>" in best.sentence else best.sentence or best.gloss) if best else answer.note
+        return record | {"evidence": shown} | ({"document": best.document} if best and best.document else {})
     record |= {f"p({label})": probability for label, probability in answer.probabilities.items()}
-    return record | {"path": best and best.path, "evidence": best and best.sentence, "note": answer.note}
+    return (
+        record | {"path": best and best.path, "evidence": best and best.sentence, "note": answer.note} | _source(best)
+    )
 
 
-def classify(run: Path, file: Path, corpus: str | None, output: Output) -> None:
-    if open_model(run).grain == "sentences":
+def classify(run: str, file: Path, layout: Layout, corpus: str | None, output: Output) -> None:
+    from relatum.training.labels import LABEL, label_key
+    from relatum.training.links import RelationModel
+
+    if not isinstance(model := api.load(run, corpus), RelationModel):
+        model.refuse("classify", "pairs or sentences")
+    if model.grain == "sentences":
         from relatum.sentences.datasets import read_entries
 
-        entries = read_entries(file, labelled=False)
-        rows = [entry.cells for entry in entries]
-        answers = _load(run, "classify", "sentences", corpus=corpus).predict_marked(
-            [entry.sentence for entry in entries]
-        )
+        entries = read_entries(file, False, layout)
+        rows, answers = [entry.cells for entry in entries], model.predict([str(entry.sentence) for entry in entries])
     else:
-        from relatum.pairs.datasets import TERM_COLUMNS, pairs_of
+        from relatum.pairs.datasets import read_pair_table
 
-        table = read_table(file, TERM_COLUMNS)
-        rows, pairs = table.records, pairs_of(table)
-        answers = _load(run, "classify", "pairs", "sentences", corpus=corpus).predict(pairs)
+        known = {label_key(label) for label in model.labels if not label.isdecimal()}
+        table, pairs = read_pair_table(
+            file, replace(LABEL, optional=True, telltale=lambda c: label_key(c) in known), layout
+        )
+        rows, answers = table.records([row for row, _ in pairs]), model.predict([pair for _, pair in pairs])
     output.write([_extended(cells, _answer(answer, output)) for cells, answer in zip(rows, answers, strict=True)])
 
 
 def discover(
-    run: Path, terms: list[str], corpus: str | None, relation: str | None, top: int, least: float, output: Output
+    run: str, terms: list[str], corpus: str | None, relation: str | None, top: int, least: float, output: Output
 ) -> None:
-    options = {"relation": relation, "top": top, "min_probability": least}
-    if open_model(run).grain == "sentences":
-        if corpus is None:
-            raise RelatumError("A sentence model discovers relations in raw text. Give it with --corpus.")
-        links = relatum.load(run).discover(corpus, terms, **options)
+    if (model := api.load(run)).grain != "sentences":
+        links = (model.attach(corpus) if corpus else model).discover(terms, relation, top, least)
+    elif corpus:
+        links = model.discover(corpus, terms, relation, top, least)
     else:
-        links = _load(run, "discover", "pairs", "sentences", corpus=corpus).discover(terms, **options)
+        raise RelatumError("A sentence model discovers relations in raw text. Give it with --corpus.")
     records = []
     for link in links:
-        record = {"x": link.x, "relation": link.relation, "y": link.y, "probability": link.probability}
-        record |= {"sentence": link.evidence[0].sentence} | (
-            {} if output.format == "table" else {"path": link.evidence[0].path}
-        )
+        best = link.evidence[0]
+        record = {
+            "x": link.x,
+            "relation": link.relation,
+            "y": link.y,
+            "probability": link.probability,
+            "sentence": best.sentence,
+        }
+        record |= {"document": best.document} if output.format == "table" else {"path": best.path} | _source(best)
         records.append(record if output.is_flat else record | {"evidence": list(map(asdict, link.evidence))})
     output.write(records)
 
 
-def export(run: Path, among: Path | None, column: str | None, target: Path | None) -> None:
+def export(run: str, among: Path | None, layout: Layout, target: Path | None) -> None:
     if target:
-        check_target(target, [among])
-    model = _load(run, "export", "patterns")
-    phrases = _phrase_table(among, column, model).column("phrase") if among else None
+        check_target(target, inputs(run, among))
+    model = api.load(run)
+    phrases = _among(among, layout, model)
     with opened(target) as file:
         model.export(file, phrases)

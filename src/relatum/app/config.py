@@ -1,11 +1,10 @@
 """From Hydra's configs to the typed settings that the rest of Relatum takes."""
 
-import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from relatum.errors import RelatumError
+from relatum.runtime.errors import RelatumError
 
 T = TypeVar("T")
 Config = dict[str, Any]
@@ -37,19 +36,17 @@ def refuse_unknown(values: Mapping[str, Any], known: Any, prefix: str = "") -> N
             raise RelatumError(f"Unknown key '{prefix}{key}'. Known here: {', '.join(known)}.")
 
 
-def settings(cls: type[T], group: str, values: Mapping[str, Any]) -> T:
-    """The dataclass `cls` from a config group, with types and ranges checked."""
+def settings(cls: type[T], values: Mapping[str, Any], name: Callable[[str], str] = str) -> T:
+    """The dataclass `cls`, with types and ranges checked. `name` gives the config's key for a field's dotted path."""
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-    if not isinstance(values, Mapping):
-        raise RelatumError(f"'{group}' must be a group of settings, not {values!r}.")
-    refuse_unknown(values, [field.name for field in dataclasses.fields(cls)], f"{group}.")  # type: ignore[arg-type]
     # A folder may be named 2024, which Hydra reads as a number.
-    adapter = TypeAdapter(list[cls], config=ConfigDict(coerce_numbers_to_str=True))  # type: ignore[valid-type]
+    adapter = TypeAdapter(list[cls], config=ConfigDict(coerce_numbers_to_str=True, extra="forbid"))  # type: ignore[valid-type]
     try:
         return adapter.validate_python([dict(values)])[0]
     except ValidationError as error:
         first = error.errors()[0]
-        key = str(first["loc"][1])
-        name = key if key == "lr" or not group else f"{group}.{key}"
-        raise RelatumError(f"{name}={first['input']}: {first['msg'].lower()}.") from error
+        key = name(".".join(map(str, first["loc"][1:])))
+        if first["type"] == "unexpected_keyword_argument":
+            raise RelatumError(f"Unknown key '{key}'. --help lists the keys.") from error
+        raise RelatumError(f"{key}={first['input']}: {first['msg'].lower()}.") from error

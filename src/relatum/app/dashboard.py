@@ -4,8 +4,8 @@ from typing import Any
 
 from relatum.app.runs import HEADLINES
 from relatum.app.tracking import is_logged_in
-from relatum.errors import RelatumError
-from relatum.extras import require
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.extras import require
 
 
 def workspace(entity: str, project: str) -> Any:

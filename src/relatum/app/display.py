@@ -1,17 +1,27 @@
 """Tables for a terminal."""
 
+import io
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from relatum.storage.json_files import Exact
 from relatum.storage.writing import Record, as_text, column_names
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 PIPED_WIDTH = 200
 
 
+def use_utf8() -> None:
+    """Windows gives a pipe its old code page."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+
+
 def cell_text(value: Any) -> str:
-    if isinstance(value, float):
+    if isinstance(value, float) and not isinstance(value, Exact):
         return f"{value:.2f}" if abs(value) >= 10 else f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
     if isinstance(value, list) and all(isinstance(item, int | float | str) for item in value):
         return ", ".join(map(cell_text, value))

@@ -1,22 +1,20 @@
 """One evaluation job."""
 
-import importlib
 import json
 import logging
-import time
-from collections.abc import Sequence
+import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 
-import relatum
 from relatum.app import results, train
-from relatum.app.config import Config, compose, refuse_unknown
-from relatum.app.jobs import Job
+from relatum.app.config import Config, refuse_unknown, settings
 from relatum.app.published import published
-from relatum.app.runs import OUTPUTS, Run, newest_run, recording, shown
+from relatum.app.runs import Run, recording, shown
 from relatum.app.tracking import tracking
-from relatum.errors import RelatumError
+from relatum.runtime.errors import RelatumError
 from relatum.storage.model_folder import open_model
+from relatum.training.model import Model
+from relatum.training.results import Evaluation
 
 log = logging.getLogger(__name__)
 KEYS = ("task", "run", "against", "features", "rerank", "data", "seed", "logger")
@@ -24,7 +22,7 @@ KEYS = ("task", "run", "against", "features", "rerank", "data", "seed", "logger"
 
 @dataclass(frozen=True)
 class Task:
-    module: str  # in relatum.app.jobs
+    package: str  # whose `evaluation.evaluate` does the work
     grains: tuple[str, ...]  # of the models that it can score
     default_model: str
     default_data: str | None
@@ -37,31 +35,13 @@ TASKS = {
 }
 
 
-def find_or_train(grains: tuple[str, ...], default_model: str, config: Config, overrides: Sequence[str] = ()) -> Path:
-    """The newest suitable run; with none, the default model, trained now."""
-    if found := newest_run(grains):
-        log.info("Using the newest suitable run: %s (%s)", shown(found.folder), found.labels["model"])
-        return found.folder
-    log.info("No finished run suits this, so model=%s is trained first.", default_model)
-    fresh = compose("train", [f"model={default_model}", *overrides]) | {"logger": config["logger"]}
-    return train.run(fresh, OUTPUTS.absolute() / f"train-{time.strftime('%Y%m%d-%H%M%S')}-default").folder
-
-
 def _default_run(task: Task, config: Config) -> Path:
     grains = ("patterns",) if config["features"] else task.grains  # a saved classifier's features are fixed
     data = [f"data.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in config["data"].items()]
-    return find_or_train(grains, task.default_model, config, data if task.module == "pairs" else ())
-
-
-def _is_training_file(path: str | None, trained: Run) -> bool:
-    paths = (path, trained.record.get("config", {}).get("data", {}).get("path"))
-    files = [Path(str(name)).expanduser() for name in paths if name]
-    return len(files) == 2 and all(map(Path.is_file, files)) and files[0].samefile(files[1])
+    return train.find_or_train(grains, task.default_model, config, data if task.package == "pairs" else ())
 
 
 def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
-    if (folder / "model").exists():
-        raise RelatumError(f"{shown(folder)} holds a training run. Give the evaluation a folder of its own.")
     with recording(folder, "evaluate", config) as record:
         refuse_unknown(config, KEYS)
         if (task := TASKS.get(str(config["task"]))) is None:
@@ -76,19 +56,18 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
                 f"holds {saved.name}, a model of {saved.grain}."
             )
         trained = Run(saved.folder.parent)
-        if saved.grain != "patterns" and _is_training_file(config["data"]["path"], trained):
-            log.info("The run was trained on this file, so only its test split is scored.")
-            config["data"]["path"] = None
+        options = settings(
+            Evaluation, {key: config[key] for key in KEYS if key not in ("task", "run", "logger")} | {"folder": folder}
+        )
         own_data = trained.labels.get("data") or task.default_data
         labels = {"task": config["task"], "model": saved.name, "data": train.data_label(config["data"], own_data)}
-        record |= {"sweep": sweep, "labels": trained.labels | labels, "model": str(saved.folder.resolve())}
-        with tracking(config, folder, record, trained) as tracked:
-            module = importlib.import_module(f"relatum.app.jobs.{task.module}")
-            result = module.evaluate(Job(config, folder, record["labels"], tracked), relatum.load(saved.folder))
+        record |= {"sweep": sweep, "labels": trained.labels | labels, "model": str(saved.folder)}
+        with tracking(config, folder, record, trained):
+            result = pkgutil.resolve_name(f"relatum.{task.package}.evaluation:evaluate")(options, Model.open(saved))
+            record["labels"] |= result.labels
             if figure := published(record["labels"]):
                 result.metrics["published"] = figure
             results.keep(result, folder)
     if not sweep:
         results.show(result, f"{record['labels']['model']} ({shown(saved.folder)}) on {labels['data']}")
-        print(f"\nSaved to {shown(folder)}")
     return Run(folder)

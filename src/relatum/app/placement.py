@@ -1,6 +1,5 @@
-"""Where a job runs: among ranks that torchrun or srun started, or on a GPU of its own in a parallel sweep."""
+"""A GPU of its own for each job of a parallel sweep."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,20 +8,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from relatum.app.config import Config
-
-
-def is_one_of_several() -> bool:
-    """Whether a launcher has started a process like this one for each rank."""
-    return "TORCHELASTIC_RUN_ID" in os.environ or int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1
-
-
-def is_follower() -> bool:
-    """Ranks after the first help to train, and keep nothing."""
-    return is_one_of_several() and int(os.environ.get("RANK", os.environ.get("SLURM_PROCID", 0))) > 0
-
-
-def was_requeued() -> bool:
-    return int(os.environ.get("SLURM_RESTART_COUNT", 0)) > 0
 
 
 @contextmanager

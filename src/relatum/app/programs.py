@@ -1,22 +1,26 @@
 """The two Hydra programs, `train` and `evaluate`."""
 
-import importlib.util
+import importlib
 import logging
 import os
+import shutil
 import signal
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import chdir, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NoReturn
-from unittest.mock import patch
 
-from relatum.app.config import CONFIG_FOLDER, plain
-from relatum.errors import RelatumError
+from relatum.app import resuming, run_folders, sweeps
+from relatum.app.config import plain
+from relatum.app.display import use_utf8
+from relatum.app.launching import INPUT_KEYS, Launcher, launcher, quoted
+from relatum.app.placement import own_gpu
+from relatum.app.runs import Run, shown
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.ranks import is_follower
+from relatum.storage.cache import in_use
 
 log = logging.getLogger(__name__)
-MULTIRUN = ("-m", "--multirun")
-PATH_KEYS = ("corpus.path", "data.path", "vectors.path", "model.hold_out", "run", "against", "encoder", "resume",
-             "hydra.run.dir", "hydra.sweep.dir")  # fmt: skip
 
 
 def train() -> None:
@@ -28,6 +32,7 @@ def evaluate() -> None:
 
 
 def main(program: str) -> None:
+    use_utf8()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
     try:
         run(program, sys.argv[1:])
@@ -44,95 +49,98 @@ def _stop(cause: str, status: int) -> NoReturn:
 
 def run(program: str, arguments: list[str]) -> Path:
     """Returns the folder of the run or sweep."""
-    import hydra
-    from hydra.errors import HydraException
+    with launcher(program, arguments) as hydra:
+        if hydra.inform():
+            return Path()
+        given, is_sweep = hydra.flags.overrides, hydra.flags.multirun
+        if (resumed := _value(given, "resume")) in (None, "null"):
+            folder, is_sweep = hydra.destination(given, is_sweep)
+            earlier = resuming.requeued_folder(folder, given)
+            return _run(hydra, program, given, run_folders.final_folder(earlier or folder), is_sweep, earlier)
+        folder = Path(str(resumed)).expanduser().resolve()
+        earlier = next((f for f in (run_folders.staging_folder(folder), folder) if resuming.beginning(f)), None)
+        if earlier is None:
+            raise RelatumError(f"{resumed} holds no run or sweep to resume.")
+        began, overrides = resuming.beginning(earlier), resuming.earlier_overrides(earlier, given) + given
+        if _value(given, "hydra.sweep.dir" if began["is_sweep"] else "hydra.run.dir"):
+            folder, _ = hydra.destination(overrides, began["is_sweep"])
+        # Its relative paths mean what they meant then, unless it has been moved from there.
+        home = Path(began.get("directory", "."))
+        with chdir(home if home.is_dir() and began.get("folder") == str(earlier) else "."):
+            return _run(hydra, program, overrides, run_folders.final_folder(folder), began["is_sweep"], earlier)
 
-    from relatum.app import sweeps
 
-    outcomes: list[Path | Exception] = []
+def _value(overrides: list[str], key: str) -> str | None:
+    return next((o.removeprefix(f"{key}=").strip("'\"") for o in reversed(overrides) if o.startswith(f"{key}=")), None)
 
-    def job(cfg: Any) -> None:
-        outcomes.append(_job(program, cfg))
 
-    # Hydra reads its arguments from sys.argv, and unless told otherwise prints errors and exits.
-    argv = [f"relatum {program}", *_arguments(arguments)]
-    sweeps.Summary.folder = None
+def _inputs(overrides: list[str]) -> list[Path]:
+    return [Path(value).expanduser() for key in INPUT_KEYS if (value := _value(overrides, key))]
+
+
+def _run(
+    hydra: Launcher, program: str, overrides: list[str], folder: Path, is_sweep: bool, earlier: Path | None
+) -> Path:
+    staging, working, outcomes = run_folders.staging_folder(folder), folder, list[Exception | None]()
+    overrides = [o for o in overrides if not o.startswith((*resuming.PLACES, "resume="))]
+    is_changed = earlier and Run(earlier).finished and set(overrides) != set(resuming.beginning(earlier)["overrides"])
+    if is_follower():
+        overrides += ["hydra.output_subdir=null", quoted("hydra.job_logging.handlers.file.filename", os.devnull)]
+    elif earlier == staging:
+        working = staging
+    elif (earlier != folder or is_changed) and folder.exists() and any(folder.iterdir()):
+        run_folders.check_replaceable(folder, "sweep" if is_sweep else program, _inputs(overrides))
+        shutil.rmtree(working := staging, ignore_errors=True)
+    if not is_follower():
+        resuming.remember_arguments(working, program, overrides, is_sweep)
+    overrides += [quoted("resume", earlier)] if earlier and program == "train" else []
     try:
-        with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
-            hydra.main(str(CONFIG_FOLDER), program, version_base="1.3")(job)()
-    except HydraException as error:
-        raise RelatumError(_hydra_cause(error)) from error
+        hydra.launch(lambda cfg: outcomes.append(_job(program, cfg)), overrides, working, is_sweep)
     except Exception as error:
-        if not sweeps.Summary.folder:
+        if not (is_sweep and sweeps.jobs_of(working)):
             raise
         with suppress(RelatumError):  # a launcher lost a job; the others still get their summary
-            sweeps.finish(sweeps.Summary.folder, sweeps.Summary.began)
+            sweeps.finish(working)
         cause = str(error).strip().partition("\n")[0]
-        raise RelatumError(f"The sweep stopped: {cause} resume={sweeps.Summary.folder} carries on.") from error
-    if folder := sweeps.Summary.folder:
-        sweeps.finish(folder, sweeps.Summary.began)
-        return folder
-    outcome = outcomes[0] if outcomes else Path()  # --cfg and --info run no job
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome
+        raise RelatumError(f"The sweep stopped: {cause} resume={shown(folder)} carries on.") from error
+    has_failed = not all(job.finished for job in sweeps.jobs_of(working)) if is_sweep else any(outcomes)
+    try:
+        if working != folder and not has_failed:
+            run_folders.move_in(working, folder)
+        if is_sweep:
+            sweeps.finish(working if has_failed else folder)
+        elif outcomes[0]:
+            raise outcomes[0]
+        elif not is_follower():
+            print(f"\nSaved {'run=' if program == 'train' else 'to '}{shown(folder)}")
+    finally:
+        if (
+            working != folder
+            and has_failed
+            and not any(working.rglob("*.ckpt"))
+            and not any(working.rglob("model.json"))
+        ):
+            shutil.rmtree(working)  # there is nothing to resume
+    return folder
 
 
-def _job(program: str, cfg: Any) -> Path | Exception:
+def _job(program: str, cfg: Any) -> Exception | None:
     """An error is returned, or Hydra would add lines to it. In a sweep the other jobs go on."""
     from hydra.core.hydra_config import HydraConfig
     from hydra.types import RunMode
 
-    from relatum.app.placement import is_follower, own_gpu
-    from relatum.app.resuming import remember_arguments
-
     hydra = HydraConfig.get()
-    sweep = Path(hydra.sweep.dir).name if hydra.mode == RunMode.MULTIRUN else None
+    sweep = run_folders.final_folder(Path(hydra.sweep.dir)).name if hydra.mode == RunMode.MULTIRUN else None
     folder = Path(hydra.runtime.output_dir)
     shares_machine = sweep and "joblib" in hydra.launcher._target_
     try:
         config = plain(cfg)
-        if not is_follower():
-            remember_arguments(folder, hydra, is_sweep=False)
-        with own_gpu(config, Path(hydra.sweep.dir)) if shares_machine else nullcontext():
+        if sweep and not is_follower():
+            resuming.remember_arguments(folder, program, list(hydra.overrides.task), is_sweep=False)
+        with in_use(), own_gpu(config, Path(hydra.sweep.dir)) if shares_machine else nullcontext():
             importlib.import_module(f"relatum.app.{program}").run(config, folder, sweep)
     except Exception as error:
         if not sweep:
             return error
         log.error("Job %s failed: %s", hydra.job.num, error, exc_info=not isinstance(error, RelatumError | OSError))
-    return folder
-
-
-def _arguments(given: list[str]) -> list[str]:
-    from relatum.app.resuming import earlier_arguments
-
-    resumed = next((a.removeprefix("resume=").strip("'\"") for a in given if a.startswith("resume=")), "null")
-    earlier = [] if resumed == "null" else earlier_arguments(Path(resumed).expanduser(), given)
-    arguments = [*earlier, *given]
-    # Hydra's parser wants the overrides in one stretch, so -m goes first wherever it was typed.
-    flags = ["-m"] if set(arguments) & set(MULTIRUN) else []
-    return flags + [_quote_path(argument) for argument in arguments if argument not in MULTIRUN]
-
-
-def _quote_path(argument: str) -> str:
-    """Hydra's grammar takes no accents, brackets or commas in a bare value, and people's paths have them."""
-    key, _, value = argument.partition("=")
-    is_one_path = "," not in value or os.path.exists(value)  # noqa: PTH110
-    if key in PATH_KEYS and value not in ("", "null") and is_one_path and value[0] not in "'\"":
-        from hydra.core.override_parser.types import Quote, QuotedString
-
-        return f"{key}={QuotedString(value, Quote.single).with_quotes()}"
-    return argument
-
-
-def _hydra_cause(error: Exception) -> str:
-    lines = [line.strip() for line in str(error).partition("Config search path")[0].splitlines() if line.strip()]
-    if lines[0].startswith("Could not override '") and "To append" in str(error):
-        return f"Unknown key '{lines[0].split(chr(39))[1]}'. --help lists the keys."
-    if "Could not find 'hydra/launcher/" in lines[0] and not importlib.util.find_spec("submitit"):
-        return "This needs the 'launchers' extra. In Relatum's folder, run: pip install '.[launchers]'"
-    if len(lines) > 1 and lines[1].startswith("Available options"):
-        return f"{lines[0].partition(': ')[2] or lines[0]}. {lines[1]} {', '.join(lines[2:])}."
-    if lines[0].startswith("Ambiguous value"):
-        return f"{lines[0]}. Add -m to sweep over several values."
-    return lines[0]
+    return None

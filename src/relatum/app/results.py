@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from relatum.app.display import show_figures, show_table
-from relatum.app.jobs import Result
 from relatum.app.runs import ANALYSIS, METRICS, PREDICTIONS
-from relatum.storage.writing import write_json, write_table
+from relatum.storage.json_files import write_json
+from relatum.storage.writing import write_table
+from relatum.training.results import Result
 
 
 def keep(result: Result, folder: Path) -> None:

@@ -1,42 +1,65 @@
 """`resume=RUN`: carrying on a run or a sweep under the settings that it began with."""
 
+import os
+import time
 from pathlib import Path
 from typing import Any
 
 from relatum.app.config import Config
 from relatum.app.display import flatten
-from relatum.app.placement import was_requeued
-from relatum.app.runs import Run, shown
-from relatum.errors import RelatumError
-from relatum.storage.writing import read_json, write_json
+from relatum.app.run_folders import ARGUMENTS, read_if_ours, staging_folder
+from relatum.app.runs import OUTPUTS, Run, shown
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.ranks import was_requeued
+from relatum.storage.json_files import write_json
 
 MAY_CHANGE = ("resume", "trainer", "logger", "corpus.workers", "corpus.scheduler", "corpus.device")
-ARGUMENTS = "arguments.json"
 PLACES = ("hydra.run.dir", "hydra.sweep.dir", "hydra.mode")
 
 
-def remember_arguments(folder: Path, hydra: Any, is_sweep: bool) -> None:
+def beginning(folder: Path) -> dict[str, Any]:
+    """How the run or sweep in `folder` was started."""
+    return read_if_ours(folder / ARGUMENTS, "overrides")
+
+
+def remember_arguments(folder: Path, program: str, overrides: list[str], is_sweep: bool) -> None:
     """Hydra keeps them too, in files that a kill or a full disk can leave empty."""
-    launching = [override for override in hydra.overrides.hydra if is_sweep and not override.startswith(PLACES)]
     folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / ARGUMENTS, {"is_sweep": is_sweep, "overrides": [*hydra.overrides.task, *launching]})
+    now = {"started": time.time(), "directory": str(Path.cwd()), "slurm_job": os.environ.get("SLURM_JOB_ID")}
+    kept = [override for override in overrides if not override.startswith((*PLACES, "resume="))]
+    write_json(
+        folder / ARGUMENTS,
+        now
+        | {"folder": str(folder)}
+        | beginning(folder)
+        | {"program": program, "is_sweep": is_sweep, "overrides": kept},
+    )
 
 
-def earlier_arguments(folder: Path, arguments: list[str]) -> list[str]:
-    """The overrides that `folder` was started with, less those given again, and its place on disk."""
-    if not (folder / ARGUMENTS).exists():
-        raise RelatumError(f"{folder} holds no run or sweep to resume.")
-    began = read_json(folder / ARGUMENTS)
-    given = {argument.partition("=")[0].lstrip("+") for argument in arguments}
-    earlier = [*began["overrides"], f"{PLACES[began['is_sweep']]}={folder}"]
-    kept = [override for override in earlier if override.partition("=")[0].lstrip("+") not in given]
+def requeued_folder(chosen: Path, overrides: list[str]) -> Path | None:
+    """Where this command worked before SLURM requeued its job. Then, a default folder had another time in its name."""
+    if not was_requeued():
+        return None
+    kept = [override for override in overrides if not override.startswith((*PLACES, "resume="))]
+    alike = (path for path in sorted(OUTPUTS.glob("*"), reverse=True) if beginning(path).get("overrides") == kept)
+    places = (staging_folder(chosen), chosen, *(() if len(kept) < len(overrides) else alike))
+    job = os.environ.get("SLURM_JOB_ID")
+    return next(
+        (path.absolute() for path in places if beginning(path) and beginning(path).get("slurm_job") == job), None
+    )
+
+
+def earlier_overrides(folder: Path, overrides: list[str]) -> list[str]:
+    """Those that `folder` was started with, less those given again."""
+    given = {override.partition("=")[0].lstrip("+") for override in overrides}
+    earlier = beginning(folder)["overrides"]
     # The arguments are written again as the job starts, so a refused resume must not get that far.
-    for override in set(arguments) - set(earlier):
-        key, is_override, value = override.lstrip("+").partition("=")
+    for override in set(overrides) - set(earlier):
+        key, _, value = override.lstrip("+").replace("'", "").partition("=")
         is_repeated = any(old.lstrip("+").replace("'", "") == f"{key}={value}" for old in earlier)
-        if is_override and not is_repeated and not key.startswith((*MAY_CHANGE, "hydra")):
+        if not is_repeated and not key.startswith((*MAY_CHANGE, "hydra")):
             raise _cannot_change(folder, key)
-    return ["-m", *kept] if began["is_sweep"] else kept
+    return [override for override in earlier if override.partition("=")[0].lstrip("+") not in given]
 
 
 def _cannot_change(folder: Path, key: str) -> RelatumError:
@@ -47,7 +70,7 @@ def _cannot_change(folder: Path, key: str) -> RelatumError:
 
 def earlier_run(config: Config, folder: Path, in_sweep: bool) -> Run | None:
     """The run that this job carries on, if it got as far as starting."""
-    if was_requeued() and Run(folder).record:
+    if was_requeued() and in_sweep and Run(folder).record:  # submitit requeues one job of a sweep
         earlier = Run(folder)
     elif config["resume"]:
         root = Path(str(config["resume"])).expanduser()

@@ -10,13 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from relatum.errors import RelatumError
-from relatum.storage.model_folder import open_model
-from relatum.storage.writing import read_json, write_json
+from relatum.runtime.errors import RelatumError
+from relatum.storage.json_files import read_json, write_json
+from relatum.storage.model_folder import CHECKPOINTS, open_model
 
 OUTPUTS = Path("outputs")
-RECORD, METRICS, ANALYSIS, SWEEP, HISTORY = ("run.json", "metrics.json", "analysis.json", "sweep.json", "history.csv")
-PREDICTIONS, CHECKPOINTS = "predictions.tsv", "checkpoints"
+RECORD, METRICS, ANALYSIS, SWEEP = "run.json", "metrics.json", "analysis.json", "sweep.json"
+PREDICTIONS = "predictions.tsv"
 HEADLINES = {"similarity": "spearman", "pairs": "weighted_f1", "semeval": "macro_f1"}
 
 
@@ -25,7 +25,10 @@ class Run:
     folder: Path
 
     def _read(self, name: str) -> dict[str, Any]:
-        return dict(read_json(self.folder / name)) if (self.folder / name).exists() else {}
+        try:
+            return dict(read_json(self.folder / name))
+        except (FileNotFoundError, ValueError, TypeError):  # also another program's file of that name
+            return {}
 
     @cached_property
     def record(self) -> dict[str, Any]:
@@ -62,7 +65,7 @@ class Run:
         return Run(Path(self.record["model"]).parent) if "model" in self.record else None
 
     @property
-    def merit(self) -> tuple[bool, float]:
+    def validation_score(self) -> tuple[bool, float]:
         """Higher is better, on validation data. NoComp validates on patterns it knows, so it comes last."""
         f1 = self.metrics.get("val_weighted_f1", self.metrics.get("val_macro_f1"))
         return self.labels.get("model") != "nocomp", -self.metrics.get("val_loss", math.inf) if f1 is None else f1
@@ -95,7 +98,7 @@ def runs_under(folder: Path) -> list[Run]:
     """In the order in which they started."""
     found = []
     for root, children, files in os.walk(folder):
-        children[:] = [child for child in children if child not in ("wandb", "model", CHECKPOINTS)]
+        children[:] = [child for child in children if child not in ("wandb", "model", CHECKPOINTS) and child[0] != "."]
         if RECORD in files:
             found.append(Run(Path(root)))
     return sorted((run for run in found if "program" in run.record), key=lambda run: run.record["started"])
@@ -116,5 +119,8 @@ def newest_run(grains: Sequence[str]) -> Run | None:
     newest = suitable[-1]
     if not newest.record.get("sweep"):
         return newest
-    kin = (run for run in suitable if run.folder.parent == newest.folder.parent)
-    return max((run for run in kin if run.labels["grain"] == newest.labels["grain"]), key=lambda run: run.merit)
+    began = Run(newest.folder.parent)._read("arguments.json").get("started", 0)  # older jobs may lie there too
+    kin = (run for run in suitable if run.folder.parent == newest.folder.parent and run.record["started"] >= began)
+    return max(
+        (run for run in kin if run.labels["grain"] == newest.labels["grain"]), key=lambda run: run.validation_score
+    )

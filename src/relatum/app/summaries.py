@@ -53,7 +53,7 @@ def best_per_cell(runs: Sequence[Run]) -> list[Run]:
     rivals = defaultdict(list)
     for run in reversed(runs):
         rivals[*_cell(run), run.labels.get("seed")].append(run)
-    return [max(group, key=lambda run: (run.trained or run).merit) for group in reversed(rivals.values())]
+    return [max(group, key=lambda run: (run.trained or run).validation_score) for group in reversed(rivals.values())]
 
 
 def score_rows(evaluations: Sequence[Run]) -> list[Record]:

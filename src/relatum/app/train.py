@@ -1,34 +1,44 @@
 """One training job."""
 
-import importlib
+import dataclasses
+import inspect
 import logging
+import pkgutil
+import shutil
 import tempfile
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from annotated_types import Ge, Gt, Le, Lt
+from annotated_types import Ge, Gt
 
 from relatum.app import results
-from relatum.app.config import Config, refuse_unknown, settings
-from relatum.app.jobs import Job, Result
-from relatum.app.placement import is_follower
+from relatum.app.config import Config, compose, refuse_unknown, settings
 from relatum.app.resuming import changed_settings, earlier_run
-from relatum.app.runs import Run, recording, shown
+from relatum.app.runs import OUTPUTS, Run, newest_run, recording, shown
 from relatum.app.tracking import tracking
-from relatum.errors import RelatumError
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.ranks import is_follower
+from relatum.storage.model_folder import CHECKPOINTS, HISTORY
+from relatum.storage.safe_writes import atomic
+from relatum.training.results import Result
+
+if TYPE_CHECKING:
+    from relatum.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 KEYS = ("model", "dim", "lr", "seed", "corpus", "vectors", "data", "encoder", "features", "optimizer", "trainer",
         "logger", "experiment", "resume")  # fmt: skip
 DEFAULT_DATA = {"pairs": "wordnet", "sentences": "semeval"}
-MAX_DIM = 4096
 
 
 @dataclass(frozen=True)
-class _Numbers:
-    dim: Annotated[int, Gt(0), Le(MAX_DIM)]
-    seed: Annotated[int, Ge(0), Lt(2**32)]
+class _Length:
+    max_epochs: Annotated[int, Gt(0)] | None
+    max_steps: Annotated[int, Ge(-1)]
+    log_every_n_steps: Annotated[int, Gt(0)]
 
 
 def data_label(data: Config, default: str | None) -> str | None:
@@ -49,7 +59,6 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
     result = _train(config, folder, sweep, earlier)
     if not sweep:
         results.show(result, "Validation")
-        print(f"\nSaved run={shown(folder)}")
     return Run(folder)
 
 
@@ -60,19 +69,61 @@ def _train(config: Config, folder: Path, sweep: str | None, earlier: Run | None)
         labels = {"grain": model["grain"], "model": model["name"]} | {key: config[key] for key in ("dim", "lr", "seed")}
         labels["data"] = data_label(config["data"], DEFAULT_DATA.get(model["grain"]))
         record |= {"sweep": sweep, "labels": labels}
-        refuse_unknown(config, KEYS)
-        if model["grain"] != "sentences" and (config["encoder"] or config["features"]):
-            raise RelatumError(f"encoder= and features= are for sentence models, not for model={model['name']}.")
-        config |= vars(settings(_Numbers, "", {key: config[key] for key in ("dim", "seed")}))
+        recipe = recipe_of(config)
         with tracking(config, folder, record) as tracked:
-            from pytorch_lightning import seed_everything
+            from pytorch_lightning import Trainer, seed_everything
+            from pytorch_lightning.loggers import WandbLogger
 
-            from relatum.app.fitting import carry_over, check_trainer
+            from relatum.training.fitting import Job, check_trainer
 
-            check_trainer(config)
-            seed_everything(config["seed"], verbose=False)
-            job = Job(config, folder, record["labels"], tracked, earlier.folder if earlier else None)
-            carry_over(job)
-            result: Result = importlib.import_module(f"relatum.app.jobs.{model['grain']}").train(job)
+            trainer = config["trainer"]
+            refuse_unknown(trainer, inspect.signature(Trainer.__init__).parameters, "trainer.")
+            settings(_Length, {name: trainer[name] for name in _Length.__annotations__}, "trainer.{}".format)
+            check_trainer(trainer)
+            if earlier and not earlier.folder.samefile(folder):
+                _copy_progress(earlier.folder, folder)
+            seed_everything(recipe.seed, verbose=False)
+            result = recipe.train(Job(folder, trainer, [WandbLogger(experiment=tracked)] if tracked else []))
+            labels |= result.labels
             results.keep(result, folder)
     return result
+
+
+def recipe_of(config: Config) -> "Recipe":
+    """The recipe that the model's config names, with the top-level settings that it has fields for."""
+    refuse_unknown(config, KEYS)
+    own = dict(config["model"])
+    cls = pkgutil.resolve_name(own.pop("_target_"))
+    fields = {field.name for field in dataclasses.fields(cls)}
+    if "encoder" not in fields and (config["encoder"] or config["features"]):
+        raise RelatumError(
+            f"model={own['name']} takes no encoder= or features=, which are for sentence models on features."
+        )
+    shared = {key: config[key] for key in KEYS if key in fields} | {
+        "optimizer": config["optimizer"] | {"lr": config["lr"]}
+    }
+    recipe: Recipe = settings(
+        cls,
+        own | shared,
+        lambda key: key.replace("optimizer.lr", "lr") if key.split(".")[0] in shared else f"model.{key}",
+    )
+    if "encoder" in fields and not config["encoder"] and config["features"] != "basic":
+        return dataclasses.replace(recipe, **{"encoder": str(find_or_train(("patterns",), "gac", config))})  # type: ignore[arg-type]
+    return recipe
+
+
+def _copy_progress(earlier: Path, folder: Path) -> None:
+    (folder / CHECKPOINTS).mkdir(exist_ok=True)
+    for path in (*earlier.glob(f"{CHECKPOINTS}/*.ckpt"), *earlier.glob(HISTORY)):
+        with atomic(folder / path.relative_to(earlier)) as temporary:
+            shutil.copyfile(path, temporary)
+
+
+def find_or_train(grains: tuple[str, ...], default_model: str, config: Config, overrides: Sequence[str] = ()) -> Path:
+    """The newest suitable run; with none, the default model, trained now."""
+    if found := newest_run(grains):
+        log.info("Using the newest suitable run: %s (%s)", shown(found.folder), found.labels["model"])
+        return found.folder
+    log.info("No finished run suits this, so model=%s is trained first.", default_model)
+    fresh = compose("train", [f"model={default_model}", *overrides]) | {"logger": config["logger"]}
+    return run(fresh, OUTPUTS.absolute() / f"train-{time.strftime('%Y%m%d-%H%M%S')}-default").folder

@@ -19,7 +19,7 @@ CANDIDATE_PATHS = 3000
 @torch.no_grad()
 def top_paths(model: PairModel, per_relation: int = 5) -> list[dict[str, Any]]:
     """Of the paths in the most bags, those that alone, with no word vectors, most favour each relation."""
-    bags, node_rows = model.saved_bags
+    bags, node_rows = model.bags, model.node_rows
     uses = np.bincount(bags.path, minlength=len(bags.paths))
     common = np.argsort(-uses, kind="stable")[: min(CANDIDATE_PATHS, max(50, int((uses >= 5).sum())))]
     network, tree = model.network.eval(), path_tree(bags.paths[common])
@@ -54,20 +54,19 @@ def compare(
     """
     right, rival_right = (np.array(given) == np.array(gold) for given in (ours, theirs))
     seen: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
-    for pair, label in rival.rows("train"):
-        for slot in enumerate(pair):
-            seen[slot][label] += 1
+    counts: dict[str, int] = {}
+    for row in (*(rival_rows := rival.saved.examples()), *model.saved.examples()):
+        counts |= {term: n for term, n in zip(row["item"], row["frequencies"], strict=True) if n is not None}
+    for row in rival_rows:
+        for slot in enumerate(row["item"]) if row["split"] == "train" else ():
+            seen[slot][row["label"]] += 1
     fixed: list[dict[str, Any]] = []
     for place in np.flatnonzero(right & ~rival_right).tolist():
         pair = pairs[place]
-        counts = (
-            model.frequencies.get(term) if model.frequencies.get(term) is not None else rival.frequencies.get(term)
-            for term in pair
-        )
         fixed.append(
             {"x": pair[0], "y": pair[1], "gold": gold[place], "rival": theirs[place]}
             | {"memorised": any(seen[s].most_common(1)[0][0] == theirs[place] for s in enumerate(pair) if s in seen)}
-            | {"rare": any(count is not None and count < RARE for count in counts)}
+            | {"rare": any(counts.get(term, RARE) < RARE for term in pair)}
         )
     differences = right.astype(int) - rival_right
     if differences.std():

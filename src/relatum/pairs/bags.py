@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -10,7 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import safetensors.numpy
 
-from relatum.arrays import offsets_of, ranges
+from relatum.annotation.annotated import source_at, source_table
+from relatum.records import Source
+from relatum.runtime.arrays import offsets_of, ranges
 
 NODES, ARRAYS, SENTENCES = "nodes.parquet", "bags.safetensors", "sentences.parquet"
 
@@ -33,12 +36,15 @@ class Bags:
     path: np.ndarray  # per entry, as are the next two
     count: np.ndarray
     sentence: np.ndarray  # -1 where the source has none
-    text: Callable[[int], str]  # a sentence by its number
+    sentences: Callable[[int], tuple[str, Source]] | None = None  # by number
+
+    def quote(self, sentence: int) -> tuple[str, Source]:
+        return self.sentences(sentence) if self.sentences and sentence >= 0 else ("", Source())
 
     @classmethod
     def empty(cls, pairs: int) -> Self:
         none, no_paths = np.zeros(0, np.int64), np.zeros((0, 1), np.int64)
-        return cls([], no_paths, no_paths, np.zeros(pairs + 1, np.int64), none, none, none, no_text)
+        return cls([], no_paths, no_paths, np.zeros(pairs + 1, np.int64), none, none, none)
 
     @property
     def sizes(self) -> np.ndarray:
@@ -56,10 +62,10 @@ class Bags:
         numbers, sentence = np.unique(self.sentence, return_inverse=True)
         sentence = np.where(self.sentence < 0, -1, sentence)
         is_kept = np.isin(numbers, self.sentence[quoted]) & (numbers >= 0)
-        texts = pa.array(
-            [self.text(n) if kept else "" for n, kept in zip(numbers.tolist(), is_kept, strict=True)], pa.string()
-        )
-        pq.write_table(pa.table({"text": texts}), folder / SENTENCES, compression="zstd")
+        quotes = [self.quote(number) for number in np.where(is_kept, numbers, -1).tolist()]
+        texts = pa.array([text for text, _ in quotes], pa.string())
+        table = source_table([source for _, source in quotes]).append_column("text", texts)
+        pq.write_table(table, folder / SENTENCES, compression="zstd")
         fields = {name: pa.array([getattr(node, name) for node in self.nodes], pa.string()) for name in Node._fields}
         pq.write_table(pa.table(fields), folder / NODES)
         arrays = {name: getattr(self, name) for name in ("paths", "places", "offsets", "path", "count")}
@@ -71,13 +77,12 @@ class Bags:
     @classmethod
     def read(cls, folder: Path) -> Self:
         nodes = list(map(Node, *pq.ParquetFile(folder / NODES).read().to_pydict().values()))
-        texts = pq.ParquetFile(folder / SENTENCES).read()["text"]
         arrays = {name: array.astype(np.int64) for name, array in safetensors.numpy.load_file(folder / ARRAYS).items()}
-        return cls(nodes, text=lambda number: texts[number].as_py(), **arrays)
+        return cls(nodes, sentences=partial(_saved_sentence, pq.ParquetFile(folder / SENTENCES).read()), **arrays)
 
 
-def no_text(number: int) -> str:
-    return ""
+def _saved_sentence(table: pa.Table, number: int) -> tuple[str, Source]:
+    return table["text"][number].as_py(), source_at(table, number)
 
 
 def select_entries(

@@ -1,46 +1,61 @@
 """Labelled term pairs: the benchmarks and users' own files."""
 
 import logging
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from relatum import labels
-from relatum.errors import RelatumError, error_at, located
-from relatum.labels import LABEL_NAMES, SHARES, DataSettings, Labelled, Splits, deal, make_splits
 from relatum.pairs.terms import Pair, normalise
+from relatum.runtime.errors import RelatumError
 from relatum.storage.benchmarks import SOURCES
-from relatum.storage.tables import Table, read_table
+from relatum.storage.tables import Column, Layout, Row, Table, read_table
+from relatum.storage.tables.columns import ambiguous
+from relatum.training import labels
+from relatum.training.labels import LABEL, SHARES, DataSettings, Labelled, Labels, Splits, make_splits, stratified_split
 
 log = logging.getLogger(__name__)
 
 VALIDATION_SHARE = 0.15
-TERM_COLUMNS = {
-    "x": ("x", "term1", "word1", "w1", "first", "term a", "word a", "source", "head", "subject", "child", "term",
-          "hyponym", "concept"),
-    "y": ("y", "term2", "word2", "w2", "second", "term b", "word b", "target", "tail", "object", "parent", "category",
-          "hypernym", "relatum"),
-}  # fmt: skip
+_PART_OF_SPEECH = re.compile(r"(?<=\w)-[njv]$")  # as BLESS writes its terms
+_X = ("x", "term1", "word1", "w1", "first", "term a", "word a", "source", "head", "subject", "child", "term", "hyponym",
+      "concept")  # fmt: skip
+_Y = ("y", "term2", "word2", "w2", "second", "term b", "word b", "target", "tail", "object", "parent", "category",
+      "hypernym", "relatum")  # fmt: skip
+TERMS = {role: Column(names, telltale=_PART_OF_SPEECH.search) for role, names in (("x", _X), ("y", _Y))}
 POSITIVE_NAMES = ("true", "1", "yes", "positive", "pos")
 
 
-def pairs_of(table: Table) -> list[Pair]:
-    cells = zip(table.rows, table.column("x"), table.column("y"), strict=True)
-    return [located(table.path, row.line, lambda x, y: (normalise(x), normalise(y)), x, y) for row, x, y in cells]
+def as_pair(x: str, y: str) -> Pair:
+    if not (x.strip() and y.strip()):
+        raise RelatumError(f"A term of the pair {(x, y)} is empty.")
+    return normalise(x), normalise(y)
 
 
-def read_pairs(path: Path) -> list[Labelled[Pair]]:
-    table = read_table(path, TERM_COLUMNS | {"label": LABEL_NAMES})
-    cells = zip(pairs_of(table), table.column("label"), table.rows, strict=True)
-    rows = [Labelled(pair, label, path, row.line) for pair, label, row in cells]
-    if table.header is None:
+def read_pair_table(path: Path, label: Column, layout: Layout) -> tuple[Table, list[tuple[Row, Pair]]]:
+    table = read_table(path, TERMS | {"label": label}, layout)
+    if table.header is None and not layout.columns and "label" in table.columns:
+        sizes = {place: len({row.cells[place] for row in table.rows}) for place in table.columns.values()}
+        if sizes[table.columns["label"]] >= max(4, 2 * sizes[fewest := min(sizes, key=sizes.__getitem__)]):
+            example = layout.option("columns", [str(place + 1) for place in sorted(sizes, key=fewest.__eq__)])
+            cause = f"column {fewest + 1} looks like the labels. Name x, y and label in a header, or as in {example}"
+            raise ambiguous(path, table.rows, cause)
+    is_tagged = all(_PART_OF_SPEECH.search(table.cell(row, role)) for row in table.rows for role in TERMS)
+
+    def pair(row: Row) -> Pair:
+        x, y, *_ = (table.filled(row, role) for role in ("x", "y", *["label"] * (not label.optional)))
+        return as_pair(x[:-2], y[:-2]) if is_tagged else as_pair(x, y)
+
+    return table, table.read(pair)
+
+
+def read_pairs(path: Path, layout: Layout) -> list[Labelled[Pair]]:
+    table, pairs = read_pair_table(path, LABEL, layout)
+    rows = [Labelled(pair, table.cell(row, "label"), path, row.line) for row, pair in pairs]
+    if table.header is None and layout.header is None:
         labels.check_first_label(rows)
-        sizes = {role: len(set(table.column(role))) for role in table.columns}
-        fewest = min(sizes, key=sizes.__getitem__)
-        if sizes["label"] >= max(6, 2 * sizes[fewest]):
-            cause = f"column {table.columns[fewest] + 1} looks like the labels. Add a header that names x, y and label"
-            raise error_at(path, rows[0].line, cause)
     return rows
 
 
@@ -57,7 +72,7 @@ def data_files(settings: DataSettings) -> dict[str, Path]:
 
 
 def load_pairs(settings: DataSettings) -> Splits[Pair]:
-    rows = {split: read_pairs(file) for split, file in data_files(settings).items()}
+    rows = {split: read_pairs(file, settings.layout) for split, file in data_files(settings).items()}
     if "all" in rows:
         return split_pairs(rows["all"], settings)
     shared = 1 if _source(settings).get("new_first_terms") else 2
@@ -67,7 +82,7 @@ def load_pairs(settings: DataSettings) -> Splits[Pair]:
 def split_pairs(rows: list[Labelled[Pair]], settings: DataSettings) -> Splits[Pair]:
     """Copies of a pair fall on one side. In a lexical split no term is on two sides."""
     if settings.split == "random":
-        return make_splits(*deal(rows, [row.item for row in rows], SHARES, settings.seed))
+        return _splits(stratified_split(rows, [row.item for row in rows], SHARES, settings.seed), settings)
     terms = sorted({term for row in rows for term in row.item})
     chances = np.sqrt(SHARES) / np.sqrt(SHARES).sum()  # a pair needs both of its terms on one side
     side = dict(zip(terms, np.random.default_rng(settings.seed).choice(3, len(terms), p=chances), strict=True))
@@ -76,14 +91,20 @@ def split_pairs(rows: list[Labelled[Pair]], settings: DataSettings) -> Splits[Pa
         raise RelatumError(f"{rows[0].path} has too few pairs for a lexical split: a part of it would be empty.")
     log.warning("The lexical split leaves out %d of %d pairs: their terms fell on different sides.",
                 len(rows) - sum(map(len, parts)), len(rows))  # fmt: skip
-    return make_splits(*parts)
+    return replace(_splits(parts, settings), unused=[row for row in rows if side[row.item[0]] != side[row.item[1]]])
 
 
-def positive_label(names: list[str], counts: np.ndarray) -> str | None:
+def _splits(parts: list[list[Labelled[Pair]]], settings: DataSettings) -> Splits[Pair]:
+    return make_splits(parts[0], parts[1], parts[2], settings.null_label)
+
+
+def positive_label(names: Labels, counts: np.ndarray) -> str | None:
     """Of two labels, the one that says a relation holds: by its name, or else the rarer."""
     if len(names) != 2:
         return None
     keys = [labels.label_key(name) for name in names]
-    return names[
-        max((0, 1), key=lambda i: (keys[i] in POSITIVE_NAMES, not labels.means_no_relation(names[i]), -counts[i]))
-    ]
+    return names[max((0, 1), key=lambda i: (names[i] not in names.null, keys[i] in POSITIVE_NAMES, -counts[i]))]
+
+
+def distinct_pairs(splits: Splits[Pair]) -> list[Pair]:
+    return list(dict.fromkeys(row.item for row in (*splits.train, *splits.validation, *splits.test)))

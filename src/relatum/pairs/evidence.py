@@ -3,18 +3,18 @@
 import numpy as np
 import torch
 
-from relatum.arrays import owners
 from relatum.pairs.bags import Bags
 from relatum.pairs.inputs import PairInputs
 from relatum.pairs.network import PairNetwork
-from relatum.prediction import Evidence
-from relatum.progress import track
+from relatum.records import Evidence
+from relatum.runtime.arrays import owners
+from relatum.runtime.progress import track
 
 BATCH = 200
 MAX_EVIDENCE = 3
 
 
-def judge(
+def score_pairs(
     network: PairNetwork, inputs: PairInputs, bags: Bags, added: np.ndarray | None = None
 ) -> tuple[np.ndarray, list[list[int]]]:
     """Each pair's scores, and the entries of its bag that did most for its label, from different sentences.
@@ -57,8 +57,6 @@ def _from_distinct_sentences(entries: np.ndarray, bags: Bags) -> list[int]:
     return list(chosen.values())
 
 
-def spelled(bags: Bags, entry: int) -> Evidence:
-    path, sentence = int(bags.path[entry]), int(bags.sentence[entry])
-    return Evidence(
-        bags.spell(path), bags.gloss(path), bags.text(sentence) if sentence >= 0 else "", int(bags.count[entry])
-    )
+def evidence_of(bags: Bags, entry: int) -> Evidence:
+    path, (sentence, source) = int(bags.path[entry]), bags.quote(int(bags.sentence[entry]))
+    return Evidence(bags.spell(path), bags.gloss(path), sentence, int(bags.count[entry]), *source)

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from relatum.arrays import offsets_of, owners, runs_at
 from relatum.pairs.bags import Bags
 from relatum.pairs.network import UNKNOWN, PairBatch
-from relatum.prefix_tree import PrefixTree
+from relatum.runtime.arrays import offsets_of, owners, runs_at
+from relatum.training.prefix_tree import PrefixTree
 from relatum.vectors.table import WordVectors, unit_length
 
 

@@ -8,26 +8,26 @@ import torch.nn.functional as F
 from numba import njit
 from torch import Tensor
 
-from relatum.hardware import linear
-from relatum.prefix_tree import PrefixTree
+from relatum.runtime.hardware import linear
+from relatum.training.prefix_tree import PrefixTree
 
 ONE, TWO = np.float32(1), np.float32(2)
 SATURATED, SQUARINGS = np.float32(17), 6  # past 17, a float32 sigmoid is 1
 compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
 
 
-def lstm_layer(offered: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
-    """Each node's h, level after level. Node `n` has `offered[rows[n]]` for its W x + b."""
-    if not offered.is_cpu:
-        return unfused_layer(offered, rows, from_state, tree)
+def lstm_layer(projected: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
+    """Each node's h, level after level. Node `n` has `projected[rows[n]]` for its W x + b."""
+    if not projected.is_cpu:
+        return unfused_layer(projected, rows, from_state, tree)
     with torch.autocast("cpu", enabled=False):
-        return _FusedLayer.apply(offered.float().contiguous(), rows, from_state.float(), tree)
+        return _FusedLayer.apply(projected.float().contiguous(), rows, from_state.float(), tree)
 
 
-def unfused_layer(offered: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
-    h = c = offered.new_zeros(1, from_state.shape[1])
+def unfused_layer(projected: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
+    h = c = projected.new_zeros(1, from_state.shape[1])
     levels = []
-    for z, sources, parents in zip(offered[rows].split(tree.sizes), tree.sources, tree.parents, strict=True):
+    for z, sources, parents in zip(projected[rows].split(tree.sizes), tree.sources, tree.parents, strict=True):
         i, f, g, o = (z + F.linear(h[sources], from_state)[parents]).chunk(4, dim=1)
         c = f.sigmoid() * c[sources[parents]] + i.sigmoid() * g.tanh()
         h = o.sigmoid() * c.tanh()
@@ -42,19 +42,19 @@ class _FusedLayer(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, offered: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
-        h, c, squashed = offered.new_empty(3, 1 + len(rows), from_state.shape[1])
+    def forward(ctx: Any, projected: Tensor, rows: Tensor, from_state: Tensor, tree: PrefixTree) -> Tensor:
+        h, c, squashed = projected.new_empty(3, 1 + len(rows), from_state.shape[1])
         h[0] = c[0] = 0
-        gates = offered.new_empty(len(h) if any(ctx.needs_input_grad) else 1, offered.shape[1])
+        gates = projected.new_empty(len(h) if any(ctx.needs_input_grad) else 1, projected.shape[1])
         ctx.saved = _arrays(rows, gates, c, squashed)
         ctx.levels, before, first = [], 0, 1
         for level_sources, parents in zip(tree.sources, tree.parents, strict=True):
             sources = level_sources + before
             read = h.index_select(0, sources)
-            _cells(first, *_arrays(sources, parents, offered, linear(read, from_state), h), *ctx.saved)
+            _cells(first, *_arrays(sources, parents, projected, linear(read, from_state), h), *ctx.saved)
             ctx.levels.append((first, sources, parents, read))
             before, first = first, first + len(parents)
-        ctx.shape = offered.shape
+        ctx.shape = projected.shape
         ctx.save_for_backward(from_state)
         return h[1:]
 
@@ -89,7 +89,7 @@ def _sigmoid(x: np.float32) -> np.float32:
 
 @compiled
 def _cells(
-    first: int, sources: np.ndarray, parents: np.ndarray, offered: np.ndarray, carried: np.ndarray, h: np.ndarray,
+    first: int, sources: np.ndarray, parents: np.ndarray, projected: np.ndarray, carried: np.ndarray, h: np.ndarray,
     rows: np.ndarray, gates: np.ndarray, c: np.ndarray, squashed: np.ndarray,
 ) -> None:  # fmt: skip
     width = h.shape[1]
@@ -100,7 +100,7 @@ def _cells(
         row, own = rows[node - 1], gates[min(node, len(gates) - 1)]
         i, f, g, o = own[:width], own[width:], own[2 * width :], own[3 * width :]
         for k in range(4 * width):
-            own[k] = _sigmoid(scale[k] * (offered[row, k] + carried[parent, k]))
+            own[k] = _sigmoid(scale[k] * (projected[row, k] + carried[parent, k]))
         for k in range(width):
             memory[k] = f[k] * c[source, k] + i[k] * (g[k] + g[k] - ONE)
         for k in range(width):

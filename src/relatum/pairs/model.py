@@ -1,124 +1,152 @@
 """A trained classifier of term pairs, ready to use."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import compress
+from dataclasses import replace
+from functools import partial
+from itertools import compress, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pyarrow.parquet as pq
 import safetensors.numpy
 import safetensors.torch
 
-from relatum.calibration import among_candidates, label_shares, softmax
-from relatum.errors import RelatumError
-from relatum.labels import numbered
-from relatum.language.network import LanguageModel
+from relatum.annotation.annotated import Annotated
+from relatum.annotation.plurals import singular_candidates
+from relatum.backbones.span_classifier import SavedBackbone
 from relatum.pairs.bags import Bags
-from relatum.pairs.evidence import judge, spelled
+from relatum.pairs.datasets import TERMS, as_pair
+from relatum.pairs.evidence import evidence_of, score_pairs
 from relatum.pairs.inputs import PairInputs, Symbols
 from relatum.pairs.network import Architecture, PairNetwork
-from relatum.pairs.terms import Pair, normalise
-from relatum.prediction import Evidence, Link, Prediction, best_links, labelled, relations_among
+from relatum.pairs.terms import Pair, pair_hashes
+from relatum.records import Evidence, Link, Prediction
+from relatum.runtime.errors import RelatumError
+from relatum.storage.cache import in_use
+from relatum.storage.json_files import read_json
 from relatum.storage.model_folder import SavedModel
-from relatum.storage.writing import read_json
+from relatum.storage.tables import cells_of
+from relatum.training.calibration import softmax
+from relatum.training.links import Found, RelationModel, best_links, labelled, relations_among
 from relatum.vectors.table import WordVectors
 
 if TYPE_CHECKING:
+    from relatum.pairs.path_index import PathIndex
     from relatum.pairs.sources import PathSource
 
-WEIGHTS, SYMBOLS, FREQUENT = "network.safetensors", "symbols.json", "frequent-paths.safetensors"
-DATA, TERMS = "data.parquet", "terms.parquet"
+WEIGHTS, SYMBOLS, PATHS = "network.safetensors", "symbols.json", "frequent-paths.safetensors"
 CANDIDATES, CANDIDATES_FOR_A_BACKBONE = 50_000, 5_000  # pairs that `discover` tries
-NO_CORPUS = "no paths to use: the corpus is gone, so attach one with load(run, corpus=…)"
 NO_PATH = "no paths to use: none joins these terms in the corpus"
+Reason = Callable[[], tuple[list[Evidence], str]]  # evidence and a note, which are slow to spell out
 
 
-class PairModel:
-    """The bags of its data set's pairs are saved with it. Other pairs' come from the corpus's path
-    index, while that is in the cache, or from a corpus given to `attach`."""
+class PairModel(RelationModel):
+    """The bags of its data set's pairs are saved with it, under the pairs' hashes. Other pairs' come from the
+    corpus that it was trained on, or from one given to `attach`."""
 
     def __init__(self, saved: SavedModel) -> None:
-        self.folder, self.name, self.settings = saved.folder, saved.name, saved.settings
-        self.labels: list[str] = self.settings["labels"]
-        self.symbols = Symbols(**read_json(self.folder / SYMBOLS))
+        super().__init__(saved)
+        self.settings, self.symbols = saved.settings, Symbols(**read_json(self.folder / SYMBOLS))
         architecture = Architecture(**self.settings["architecture"])
         self.vectors = WordVectors(self.folder) if architecture.words else None
         sizes = len(self.labels), len(self.symbols.terms), self.settings["dim"], self.symbols.sizes
         self.network = PairNetwork(architecture, *sizes).requires_grad_(False)
         self.network.load_state_dict(safetensors.torch.load_file(self.folder / WEIGHTS))
-        self.language = LanguageModel.read(self.folder) if "backbone" in self.settings else None
-        self._is_attached = False
+        self.backbone = SavedBackbone(self.folder) if self.settings["backbone"] else None
+        self.corpus: str | None = None
+        self._source: PathSource | None = None
+        self.uses_paths, self._bag_numbers = architecture.paths, dict[int, int]()
+        if self.uses_paths:
+            arrays = safetensors.numpy.load_file(self.folder / PATHS)
+            self.bags, self._frequent = Bags.read(self.folder), arrays.get("paths")
+            self.node_rows = self.symbols.node_rows(self.bags)
+            hashes = arrays["pairs"] if "pairs" in arrays else pair_hashes(self.settings["pairs"])
+            self._bag_numbers = {key: number for number, key in enumerate(hashes.tolist())}
 
-    @cached_property
-    def data(self) -> dict[str, list[Any]]:
-        """The columns x, y, label and split of the data set."""
-        return dict(pq.ParquetFile(self.folder / DATA).read().to_pydict())
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_source": None}
 
-    def rows(self, split: str) -> list[tuple[Pair, str]]:
-        return [((x, y), label) for x, y, label, part in zip(*self.data.values(), strict=True) if part == split]
+    @property
+    def source(self) -> "PathSource":
+        from relatum.annotation.shards import CorpusSettings
+        from relatum.pairs.sources import open_paths, training_paths
 
-    @cached_property
-    def frequencies(self) -> dict[str, int | None]:
-        """In how many of the corpus's sentences each term of the data set stands."""
-        return dict(zip(*pq.ParquetFile(self.folder / TERMS).read().to_pydict().values(), strict=True))
+        if self._source is None or not self._source.folder.exists():  # the cache may have been pruned since
+            reading = replace(
+                CorpusSettings(**self.settings["corpus"]),
+                path=self.corpus,
+                format="auto",
+                encoding=None,
+                precision="auto",
+            )
+            self._source = open_paths(reading)[0] if self.corpus else training_paths(self.saved)
+        return self._source
 
-    @cached_property
-    def saved_pairs(self) -> dict[Pair, int]:
-        """Each pair of the data set, with the number of its saved bag."""
-        return {pair: n for n, pair in enumerate(dict.fromkeys(zip(self.data["x"], self.data["y"], strict=True)))}
-
-    @cached_property
-    def saved_bags(self) -> tuple[Bags, np.ndarray]:
-        bags = Bags.read(self.folder)
-        return bags, self.symbols.node_rows(bags)
-
-    @cached_property
-    def source(self) -> "PathSource | None":
-        from relatum.pairs.sources import find_source
-
-        return find_source(*self.settings["source"]) if self.settings["source"] else None
-
-    @cached_property
-    def _frequent(self) -> np.ndarray | None:
-        return safetensors.numpy.load_file(self.folder / FREQUENT).get("paths")
-
+    @in_use()
     def attach(self, corpus: str | Path) -> Self:
-        """Take every pair's paths from this file, folder or glob. It is parsed once, into the cache."""
-        from relatum.corpus.sources import CorpusSettings
-        from relatum.pairs.sources import open_paths
-
-        self.source, _ = open_paths(CorpusSettings(str(corpus), **self.settings["reading"]))
-        self._is_attached = True
+        self.corpus, self._source, self._bag_numbers = str(Path(corpus).expanduser().absolute()), None, {}
+        _ = self.source
         return self
 
-    def predict(self, pairs: Iterable[Sequence[str]]) -> list[Prediction]:
-        listed = [_as_pair(place, pair) for place, pair in enumerate(pairs)]
-        chances, reasons = self._judged(list(dict.fromkeys(listed)))
+    @in_use()
+    def predict(self, items: Iterable[object]) -> list[Prediction]:
+        given = [as_pair(x, y) for x, y in cells_of(items, TERMS)]
+        singular = {pair: self._singular(pair) for pair in dict.fromkeys(given)}
+        chances, reasons = self._score(self._groups(list(dict.fromkeys(singular.values()))))
         outcomes = zip(reasons.items(), labelled(chances, self.labels), strict=True)
         answers = {pair: Prediction(*outcome, *reason()) for (pair, reason), outcome in outcomes}
-        return [answers[pair] for pair in listed]
+        return [answers[singular[pair]] for pair in given]
 
-    def _judged(self, pairs: list[Pair]) -> tuple[np.ndarray, dict[Pair, Callable[[], tuple[list[Evidence], str]]]]:
-        """Probabilities, and for each row its pair and a way to its evidence, which is slow to spell out."""
-        scores, reasons = [np.zeros((0, len(self.labels)), np.float32)], {}
-        for group, bags, numbers, node_rows, lack in self._groups(pairs):
+    def _singular(self, pair: Pair) -> Pair:
+        """The pair as the model knows it, or else as its corpus or its vectors do."""
+        xs, ys = ([term, *singular_candidates(term)] for term in pair)
+        if len(readings := list(product(xs, ys))) == 1:
+            return pair
+        if saved := [
+            p for p, key in zip(readings, pair_hashes(readings).tolist(), strict=True) if key in self._bag_numbers
+        ]:
+            return saved[0]
+        if self.uses_paths:
+            return self.source.singular(pair[0]), self.source.singular(pair[1])
+        known = self.symbols.term_rows, self.vectors.index if self.vectors else {}
+        x, y = (next((form for words in known for form in forms if form in words), forms[0]) for forms in (xs, ys))
+        return x, y
+
+    def _groups(self, pairs: list[Pair]) -> Iterator[tuple[list[Pair], Bags, np.ndarray, np.ndarray]]:
+        """Pairs, their bags, their numbers in those, and the nodes' rows."""
+        numbers = np.array([self._bag_numbers.get(key, -1) for key in pair_hashes(pairs).tolist()], np.int64)
+        if (numbers >= 0).any():
+            yield list(compress(pairs, numbers >= 0)), self.bags, numbers[numbers >= 0], self.node_rows
+        if new := list(compress(pairs, numbers < 0)):
+            yield self._looked_up(new, self.source if self.uses_paths else None)
+
+    def _looked_up(
+        self, pairs: list[Pair], source: "PathSource | None"
+    ) -> tuple[list[Pair], Bags, np.ndarray, np.ndarray]:
+        bags = source.bags(pairs, self.settings["max_paths"], self._frequent) if source else Bags.empty(len(pairs))
+        return pairs, bags, np.arange(len(pairs)), self.symbols.node_rows(bags)
+
+    def _score(
+        self, groups: Iterable[tuple[list[Pair], Bags, np.ndarray, np.ndarray]]
+    ) -> tuple[np.ndarray, dict[Pair, Reason]]:
+        scores, reasons = [np.zeros((0, len(self.labels)), np.float32)], dict[Pair, Reason]()
+        for group, bags, numbers, node_rows in groups:
             inputs = PairInputs(group, bags, numbers, node_rows, self.symbols, self.vectors)
-            read = self.language.scores(self.language.prompter.pairs(group)) if self.language else None
-            own, quoted = judge(self.network, inputs, bags, read)
+            read = self.backbone.scores(self.backbone.prompter.pairs(group)) if self.backbone else None
+            own, quoted = score_pairs(self.network, inputs, bags, read)
             scores.append(own)
             is_blank = np.append(~inputs.untrained.any(axis=1), False)[np.maximum(~inputs.terms, -1)].tolist()
             for pair, entries, blank in zip(group, quoted, is_blank, strict=True):
-                reasons[pair] = partial(self._reason, bags, entries, lack, list(compress(pair, blank)))
-        return softmax(np.concatenate(scores) / self.settings["temperature"]), reasons  # type: ignore[return-value]
+                reasons[pair] = partial(self._reason, bags, entries, list(compress(pair, blank)))
+        return softmax(np.concatenate(scores) / self.settings["temperature"]), reasons
 
-    def _reason(self, bags: Bags, entries: list[int], lack: str, blank: list[str]) -> tuple[list[Evidence], str]:
-        notes = [lack] if self.network.architecture.paths and not entries else []
+    def _reason(self, bags: Bags, entries: list[int], blank: list[str]) -> tuple[list[Evidence], str]:
+        notes = [NO_PATH] if self.uses_paths and not entries else []
         notes += [f"no vector for '{term}'" for term in blank if self.vectors]
-        return [spelled(bags, entry) for entry in entries], "; ".join(notes)
+        return [evidence_of(bags, entry) for entry in entries], "; ".join(notes)
 
-    def discover(
+    @in_use()
+    def discover(  # type: ignore[override]
         self,
         terms: Sequence[str] = (),
         relation: str | None = None,
@@ -126,51 +154,32 @@ class PairModel:
         min_probability: float = 0.5,
         candidates: int | None = None,
     ) -> list[Link]:
-        """The likeliest links among the corpus's nouns, or between them and `terms`, relation by relation."""
-        from relatum.pairs.discovery import propose
         from relatum.pairs.path_index import PathIndex
 
-        wanted = relations_among(self.labels, relation)
-        if not self.network.architecture.paths:
+        wanted = relations_among(self.labels.relations, relation)
+        if not self.uses_paths:
             raise RelatumError(f"discover gives evidence from paths, and {self.name} uses none. Train model=lexnet.")
-        if not isinstance(self.source, PathIndex):
-            raise RelatumError(
-                "discover needs text, and this model's corpus is not in the cache. Give one with --corpus."
-            )
-        if candidates is None:
-            candidates = CANDIDATES_FOR_A_BACKBONE if self.language else CANDIDATES
-        pairs = propose(self.source, [terms] if isinstance(terms, str) else terms, candidates)
-        chances, reasons = self._judged(pairs)
-        gold = numbered((label for _, label in self.rows("validation")), self.labels)
-        shares = label_shares(gold, len(self.labels))
-        chances = among_candidates(chances, self.labels, shares, self.settings.get("true_shares"))
-        found = zip(reasons.items(), chances.argmax(axis=1).tolist(), chances.max(axis=1).tolist(), strict=True)
-        links = (
-            Link(x, self.labels[best], y, probability, reason()[0])
-            for ((x, y), reason), best, probability in found
-            if self.labels[best] in wanted and probability >= min_probability
-        )
-        return best_links((link for link in links if link.evidence), top)
+        if not isinstance(index := self.source, PathIndex):
+            raise RelatumError("discover needs text, and this model was trained on paths. Give text with --corpus.")
+        links = self._links(index, [terms] if isinstance(terms, str) else terms, min_probability, candidates)
+        return best_links((link for link in links if link.relation in wanted), top)
 
-    def _groups(self, pairs: list[Pair]) -> Iterator[tuple[list[Pair], Bags, np.ndarray, np.ndarray, str]]:
-        """Pairs, their bags, their numbers in those, the nodes' rows, and what an empty bag means."""
-        uses_paths = self.network.architecture.paths
-        saved = self.saved_pairs if uses_paths and not self._is_attached else {}
-        if known := [pair for pair in pairs if pair in saved]:
-            bags, node_rows = self.saved_bags
-            yield known, bags, np.array([saved[pair] for pair in known]), node_rows, NO_PATH
-        if new := [pair for pair in pairs if pair not in saved]:
-            source = self.source if uses_paths else None
-            bags = source.bags(new, self.settings["max_paths"], self._frequent) if source else Bags.empty(len(new))
-            yield (new, bags, np.arange(len(new)), self.symbols.node_rows(bags), NO_PATH if source else NO_CORPUS)
+    def _links(self, index: "PathIndex", terms: Sequence[str], least: float, candidates: int | None) -> Iterator[Link]:
+        from relatum.pairs.candidates import candidate_pairs
+
+        limit = candidates or (CANDIDATES_FOR_A_BACKBONE if self.backbone else CANDIDATES)
+        pairs = candidate_pairs(index, terms, limit)
+        chances, reasons = self._score([self._looked_up(pairs, index if self.uses_paths else None)] if pairs else [])
+        for row, label, probability in self.relations_held(chances, least):
+            if (evidence := reasons[pairs[row]]()[0]) or not self.uses_paths:
+                yield Link(pairs[row][0], label, pairs[row][1], probability, evidence)
+
+    def links_in(self, text: Annotated, min_probability: float) -> Iterator[Found]:
+        from relatum.pairs.candidates import mentions_of
+        from relatum.pairs.path_index import PathIndex
+        from relatum.pairs.token_store import TokenStore
+
+        return mentions_of(best_links(self._links(PathIndex(TokenStore.of(text)), (), min_probability, None)), text)
 
 
-def _as_pair(place: int, pair: Sequence[str]) -> Pair:
-    terms = [] if isinstance(pair, str) or not isinstance(pair, Iterable) else list(pair)
-    if len(terms) != 2 or not all(isinstance(term, str) and term.strip() for term in terms):
-        raise RelatumError(f"Item {place} is {pair!r}. Give a list of pairs of terms, such as [('wheel', 'bicycle')].")
-    return normalise(terms[0]), normalise(terms[1])
-
-
-def load(saved: SavedModel) -> PairModel:
-    return PairModel(saved)
+load = PairModel

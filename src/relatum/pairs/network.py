@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from relatum.hardware import linear
 from relatum.pairs.lstm import lstm_layer
-from relatum.prefix_tree import PrefixTree
+from relatum.runtime.hardware import linear
+from relatum.training.prefix_tree import PrefixTree
 from relatum.training.row_adam import RowTable
 
 NODE_WIDTHS = (50, 4, 5, 1)  # lemma, part of speech, label, direction

@@ -3,32 +3,27 @@
 import numpy as np
 import pyarrow as pa
 
+from relatum.annotation.mentions import find_mentions
 from relatum.pairs.token_store import TokenStore
 
 MAX_MODIFIERS = 2
 MIN_SHARE_ALONE = 0.2  # of a single word's occurrences
-CHUNK = 4_000_000  # tokens
+CHUNK = 200_000  # sentences
 
 
 def noun_terms(store: TokenStore, min_count: int) -> list[str]:
     """Whole compounds ("ice cream", not "ice"), with the last word as its lemma, the commonest first."""
-    is_noun = np.array([tag in ("NOUN", "PROPN") for tag in store.tags])
-    is_compound = np.array([tag == "compound" for tag in store.tags])
     names = [f"word{i}" for i in range(MAX_MODIFIERS + 1)]
     (hyphen,), counts = store.numbers(["-"]), None
-    for start in range(0, store.tokens, CHUNK):
-        word, lemma, pos, dep, head = (store.arrays[n] for n in ("word", "lemma", "pos", "dep", "head"))
-        part = slice(start, start + CHUNK)
-        heads = start + np.flatnonzero(is_noun[pos[part]] & ~is_compound[dep[part]])
-        heads = heads[
-            (word[np.maximum(heads - 1, 0)] != hyphen) & (word[np.minimum(heads + 1, len(word) - 1)] != hyphen)
+    word, lemma = store.arrays["word"], store.arrays["lemma"]
+    for start in range(0, store.sentences, CHUNK):
+        first, head = (store.arrays["offsets"][start] + find_mentions(store.trees(start, start + CHUNK))).T
+        is_whole = (word[np.maximum(head - 1, 0)] != hyphen) & (word[np.minimum(head + 1, len(word) - 1)] != hyphen)
+        columns = [
+            np.where(head - back >= first, word[np.maximum(head - back, 0)], -1) for back in range(MAX_MODIFIERS, 0, -1)
         ]
-        columns, goes_on = [lemma[heads]], np.ones(len(heads), bool)
-        for back in range(1, MAX_MODIFIERS + 2):
-            before = np.maximum(heads - back, 0)
-            goes_on = goes_on & (heads >= back) & is_compound[dep[before]] & (head[before] > 0) & (head[before] <= back)
-            columns.insert(0, np.where(goes_on, word[before], -1))
-        table = pa.table([*columns[1:], np.ones(len(heads), np.int64)], [*names, "n"]).filter(~goes_on)
+        table = pa.table([*columns, lemma[head], np.ones(len(head), np.int64)], [*names, "n"])
+        table = table.filter(is_whole & (head - first <= MAX_MODIFIERS))
         merged = (
             pa.concat_tables([table] if counts is None else [counts, table]).group_by(names).aggregate([("n", "sum")])
         )

@@ -11,14 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from relatum.arrays import distinct
 from relatum.pairs.bags import Bags, Node, select_entries
 from relatum.pairs.paths import DIRECTIONS, find_paths, path_nodes, sentence_of
 from relatum.pairs.terms import Pair, Terms, swapped
 from relatum.pairs.token_store import TokenStore, X, Y
-from relatum.storage.cache import cache_root, cached
+from relatum.runtime.arrays import distinct
+from relatum.runtime.folders import writable_root
+from relatum.runtime.workers import run_all
+from relatum.storage.cache import cached
 from relatum.storage.counting import database, open_parts
-from relatum.workers import run_all
 
 CHUNK = 40_000  # sentences per job
 FEW_PAIRS = 300  # up to here, looking the sentences up is quicker than reading them all
@@ -34,6 +35,13 @@ def default_min_pairs(tokens: int) -> int:
 class PathIndex:
     store: TokenStore
     scheduler: str | None = None  # of a Dask cluster that reads the trees
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder
+
+    def singular(self, term: str) -> str:
+        return self.store.singular(term)
 
     def _chunks(self, sentences: np.ndarray | None = None) -> Iterator[np.ndarray]:
         total = self.store.sentences if sentences is None else len(sentences)
@@ -52,7 +60,7 @@ class PathIndex:
             found.append(common)
         return np.unique(np.concatenate(found))
 
-    def tally(self, terms: Terms, keys: np.ndarray, frequent: np.ndarray | None = None) -> pa.Table:
+    def count_paths(self, terms: Terms, keys: np.ndarray, frequent: np.ndarray | None = None) -> pa.Table:
         """pair, path, count and best example, for the pairs `keys` in either order."""
         keys = keys[(keys >> 32 > 0) & (keys & 0xFFFFFFFF > 0)]
         wanted = np.unique(np.concatenate([keys, swapped(keys)]))
@@ -81,7 +89,7 @@ class PathIndex:
         """Each pair's `cap` commonest paths. Those found for (y, x) count, with the two names swapped."""
         terms = Terms(self.store, (term for pair in pairs for term in pair))
         keys = terms.pair_keys(pairs)
-        table = self.tally(terms, keys, frequent)
+        table = self.count_paths(terms, keys, frequent)
         pair, path, example, count = (np.tile(column.to_numpy(), 2) for column in table.columns)
         is_swapped = np.arange(len(pair)) >= len(table)
         pair = np.where(is_swapped, swapped(pair), pair)
@@ -103,7 +111,7 @@ class PathIndex:
             Node(word, tags[code >> 17 & 0x7FFF], tags[code >> 2 & 0x7FFF], DIRECTIONS[code & 3])
             for word, code in zip(lemmas, codes.tolist(), strict=True)
         ]
-        return Bags(nodes, paths, places, offsets, number, count[rows], sentence_of(example[rows]), self.store.text)
+        return Bags(nodes, paths, places, offsets, number, count[rows], sentence_of(example[rows]), self.store.sentence)
 
     @contextmanager
     def _all_paths(self, terms: Terms, satellites: bool, folder: Path) -> Iterator[Any]:
@@ -135,23 +143,34 @@ class PathIndex:
         key = {"index": self.store.folder.name, "terms": digest, "min_pairs": least}
         return np.fromfile(cached("frequent-paths", key, build, f"{len(listed):,} terms") / "paths", np.int64)
 
-    def meetings(self, terms: Sequence[str], limit: int, involving: Sequence[str] = ()) -> list[tuple[str, str, int]]:
+    def cooccurrences(
+        self, terms: Sequence[str], limit: int, involving: Sequence[str] = ()
+    ) -> list[tuple[str, str, int]]:
         """Pairs of `terms` that a path joins, each in one order, with how often. The commonest come first.
 
         With `involving`, one term of each pair is among those.
         """
         tree = Terms(self.store, [*involving, *terms])
         names = {number: term for term, number in reversed(tree.number.items())}
-        with self._all_paths(tree, False, cache_root()) as connection:
-            chosen = [tree.number[term] for term in involving if term in tree.number]
-            connection.register("chosen", pa.table({"term": pa.array(chosen, pa.int64())}))
-            condition = "WHERE x IN (FROM chosen) OR y IN (FROM chosen)" if involving else ""
-            query = f"""
-                SELECT x, y, count(*) AS n
-                FROM (SELECT least(pair >> 32, pair & 4294967295) AS x, greatest(pair >> 32, pair & 4294967295) AS y
-                      FROM found) {condition}
-                GROUP BY x, y ORDER BY n DESC, (x * 7919 + y * 104729) % 1000003, x, y LIMIT ?"""
-            return [(names[x], names[y], n) for x, y, n in connection.sql(query, params=[limit]).fetchall()]
+        chosen = [tree.number[term] for term in involving if term in tree.number]
+        if self.store.sentences <= CHUNK:  # a database would take longer to start than this takes
+            keys = find_paths(self.store, tree, np.arange(self.store.sentences), satellites=False).pair
+            keys, counts = np.unique(np.minimum(keys, swapped(keys)), return_counts=True)
+            x, y = keys >> 32, keys & 0xFFFFFFFF
+            order = np.lexsort([y, x, (x * 7919 + y * 104729) % 1000003, -counts])
+            order = order[np.isin(x[order], chosen) | np.isin(y[order], chosen)] if involving else order
+            rows = np.column_stack([x, y, counts])[order[:limit]].tolist()
+        else:
+            with self._all_paths(tree, False, writable_root()) as connection:
+                connection.register("chosen", pa.table({"term": pa.array(chosen, pa.int64())}))
+                condition = "WHERE x IN (FROM chosen) OR y IN (FROM chosen)" if involving else ""
+                query = f"""
+                    SELECT x, y, count(*) AS n
+                    FROM (SELECT least(pair >> 32, pair & 4294967295) AS x, greatest(pair >> 32, pair & 4294967295) AS y
+                          FROM found) {condition}
+                    GROUP BY x, y ORDER BY n DESC, (x * 7919 + y * 104729) % 1000003, x, y LIMIT ?"""
+                rows = connection.sql(query, params=[limit]).fetchall()
+        return [(names[x], names[y], n) for x, y, n in rows]
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
         """In how many sentences each term's rarest word stands."""

@@ -1,13 +1,17 @@
 """Terms as runs of a corpus's words. A term matches as written; its last word also by lemma."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from relatum.errors import RelatumError
-from relatum.pairs.token_store import TokenStore
+from relatum.runtime.errors import RelatumError
+
+if TYPE_CHECKING:
+    from relatum.pairs.token_store import TokenStore
 
 MAX_TERM_WORDS = 30
 Pair = tuple[str, str]
@@ -23,10 +27,16 @@ def normalise(term: str) -> str:
     return " ".join(words)
 
 
+def pair_hashes(pairs: Iterable[Pair]) -> np.ndarray:
+    return np.frombuffer(
+        b"".join(hashlib.blake2b(f"{x}\t{y}".encode(), digest_size=8).digest() for x, y in pairs), "<i8"
+    )
+
+
 class Terms:
     """A prefix tree over word numbers. A term's number is that of the node where it ends."""
 
-    def __init__(self, store: TokenStore, terms: Iterable[str]) -> None:
+    def __init__(self, store: "TokenStore", terms: Iterable[str]) -> None:
         listed = list(dict.fromkeys(terms))
         chunks = list({chunk for term in listed for chunk in term.split(" ")})
         pieces = {chunk: list(filter(None, _CUTS.split(chunk))) or [chunk] for chunk in chunks}

@@ -1,15 +1,18 @@
-"""The path index's storage: every token of a parsed corpus in flat files, and where each word occurs.
+"""The path index's storage: every token of a parsed corpus in flat arrays, and where each word occurs.
 
 Paths are not stored. There are hundreds of millions, and any pair's can be read off the trees of
 the sentences that hold both terms.
 """
 
 import hashlib
+import io
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,21 +20,25 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numba import njit
 
-from relatum.arrays import offsets_of
-from relatum.corpus.annotated import Annotated
-from relatum.corpus.shards import Corpus
-from relatum.progress import track
+from relatum.annotation.annotated import WHOLE, Annotated, Column
+from relatum.annotation.plurals import singular_candidates
+from relatum.annotation.shards import Corpus
+from relatum.records import Source
+from relatum.runtime.arrays import offsets_of, runs_at
+from relatum.runtime.progress import track
 from relatum.storage.cache import cached
 
-VERSION = 1
+VERSION = 2
 STAGE = "path-index"
 X, Y = 0, 1  # the first two strings; no lowercased word is either
-STRINGS = "strings.parquet"
+STRINGS, DOCUMENTS = "strings.parquet", "documents.parquet"
 DTYPES = {
     "word": np.int32, "lemma": np.int32, "pos": np.int16, "dep": np.int16, "head": np.int16,  # per token
     "offsets": np.int64, "text_offsets": np.int64, "text": np.uint8,  # per sentence
+    "sources": np.int64,  # four per sentence: its document's number, page, start and end, or -1
     "postings": np.uint32, "posting_offsets": np.int64,  # per word
 }  # fmt: skip
+SAMPLED_SENTENCES = 200
 
 
 def stable_hashes(strings: list[str]) -> np.ndarray:
@@ -43,35 +50,48 @@ def stable_hashes(strings: list[str]) -> np.ndarray:
 class TokenStore:
     """Words and lemmas are numbers in `words`; parts of speech and labels are numbers in `tags`."""
 
-    folder: Path
+    arrays: Mapping[str, np.ndarray]
+    strings: pa.Table
+    tags: list[str]
+    documents: pa.Array | None
+    folder: Path = Path()
+
+    @staticmethod
+    @lru_cache(maxsize=1)  # a worker on another host maps the files once, however many jobs name them
+    def open(folder: Path) -> "TokenStore":
+        arrays = {
+            n: np.asarray(np.memmap(folder / n, dtype, "r")) for n, dtype in DTYPES.items() if (folder / n).exists()
+        }
+        strings, tags = pq.ParquetFile(folder / STRINGS).read(), (folder / "tags.txt").read_text("utf-8").split("\n")
+        documents = pq.ParquetFile(folder / DOCUMENTS).read()["name"] if "sources" in arrays else None
+        return TokenStore(arrays, strings.combine_chunks(), tags, documents, folder)
+
+    @staticmethod
+    def of(text: Annotated) -> "TokenStore":
+        """In memory."""
+        files = {name: io.BytesIO() for name in DTYPES}
+        strings, tags, documents = _write_tokens([text], files)
+        arrays = {name: np.frombuffer(file.getvalue(), DTYPES[name]) for name, file in files.items()}
+        arrays["posting_offsets"] = offsets = _posting_offsets(arrays, len(strings))
+        arrays["postings"] = np.zeros(offsets[-1], np.uint32)
+        _post(arrays["word"], arrays["lemma"], arrays["offsets"], offsets[:-1].copy(), arrays["postings"])
+        return TokenStore(arrays, strings, tags, documents)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopened, (self.folder,)
-
-    @cached_property
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {name: np.asarray(np.memmap(self.folder / name, dtype, "r")) for name, dtype in DTYPES.items()}
-
-    @cached_property
-    def _strings(self) -> pa.Table:
-        return pq.ParquetFile(self.folder / STRINGS).read().combine_chunks()
+        return TokenStore.open, (self.folder,)
 
     @property
     def words(self) -> pa.ChunkedArray:
-        return self._strings["string"]
+        return self.strings["string"]
 
     @cached_property
     def word_hashes(self) -> np.ndarray:
-        return np.asarray(self._strings["hash"].to_numpy())
+        return np.asarray(self.strings["hash"].to_numpy())
 
     @cached_property
     def _by_hash(self) -> tuple[np.ndarray, np.ndarray]:
-        order = self._strings["by_hash"].to_numpy()
+        order = self.strings["by_hash"].to_numpy()
         return self.word_hashes[order], order
-
-    @cached_property
-    def tags(self) -> list[str]:
-        return (self.folder / "tags.txt").read_text("utf-8").split("\n")
 
     @cached_property
     def tag_hashes(self) -> np.ndarray:
@@ -85,6 +105,12 @@ class TokenStore:
     def tokens(self) -> int:
         return len(self.arrays["word"])
 
+    def trees(self, start: int, end: int) -> Annotated:
+        """These sentences, without their words."""
+        offsets = self.arrays["offsets"][start : end + 1]
+        pos, dep, head = (self.arrays[name][offsets[0] : offsets[-1]] for name in ("pos", "dep", "head"))
+        return Annotated((), offsets - offsets[0], {"pos": Column(pos, self.tags), "dep": Column(dep, self.tags)}, head)
+
     def numbers(self, words: list[str]) -> np.ndarray:
         """Each word's number, or -1. A dict of a million words would take longer to build than a query."""
         (hashes, order), wanted = self._by_hash, stable_hashes(words)
@@ -95,65 +121,91 @@ class TokenStore:
         start, end = self.arrays["posting_offsets"][word : word + 2]
         return self.arrays["postings"][start:end]
 
-    def text(self, sentence: int) -> str:
-        start, end = self.arrays["text_offsets"][sentence : sentence + 2]
-        return self.arrays["text"][start:end].tobytes().decode()
+    def singular(self, term: str) -> str:
+        """With its last word as the lemma that the corpus mostly gives it, or else as a singular that it has."""
+        before, space, word = term.rpartition(" ")
+        if not (forms := singular_candidates(word)):
+            return term
+        written, *numbers = self.numbers([word, *forms]).tolist()
+        known = {number: form for number, form in zip(numbers, forms, strict=True) if number >= 0}
+        if written >= 0:
+            tokens, _ = runs_at(
+                self.arrays["offsets"], self.sentences_with(written)[:SAMPLED_SENTENCES].astype(np.int64)
+            )
+            lemmas = Counter(self.arrays["lemma"][tokens[self.arrays["word"][tokens] == written]].tolist())
+            known = {lemma: known[lemma] for lemma, _ in lemmas.most_common(1) if lemma in known}
+        return before + space + next(iter(known.values()), word)
+
+    def sentence(self, number: int) -> tuple[str, Source]:
+        start, end = self.arrays["text_offsets"][number : number + 2]
+        text = self.arrays["text"][start:end].tobytes().decode()
+        if self.documents is None:
+            return text, Source()
+        document, *places = self.arrays["sources"][4 * number : 4 * number + 4].tolist()
+        return text, Source(self.documents[document].as_py(), *(None if place < 0 else place for place in places))
 
 
-@lru_cache(maxsize=1)
-def _reopened(folder: Path) -> TokenStore:
-    """A worker on another host maps the files once, however many jobs name them."""
-    return TokenStore(folder)
+def store_key(corpus: str) -> dict[str, Any]:
+    return {"version": VERSION, "corpus": corpus}
 
 
 def build_store(corpus: Corpus) -> TokenStore:
     def build(folder: Path) -> None:
-        words = _write_tokens(corpus, folder)
-        hashes = stable_hashes(words)
-        pq.write_table(pa.table({"string": words, "hash": hashes, "by_hash": np.argsort(hashes)}), folder / STRINGS)
-        _write_postings(folder, len(words))
+        shards = track(corpus.shards, "Indexing paths", "shards", len(corpus.shards))
+        with ExitStack() as stack:
+            files = {name: stack.enter_context((folder / name).open("wb")) for name in DTYPES}
+            strings, tags, documents = _write_tokens((Annotated.read(shard, WHOLE) for shard in shards), files)
+        pq.write_table(strings, folder / STRINGS)
+        pq.write_table(pa.table({"name": documents}), folder / DOCUMENTS)
+        (folder / "tags.txt").write_text("\n".join(tags), "utf-8")
+        _write_postings(folder, len(strings))
 
-    return TokenStore(cached(STAGE, {"version": VERSION, "corpus": corpus.key}, build, corpus.settings.label))
+    return TokenStore.open(cached(STAGE, store_key(corpus.key), build, corpus.settings.label))
 
 
-def _write_tokens(corpus: Corpus, folder: Path) -> list[str]:
-    words: dict[str, int] = {"X": X, "Y": Y}
-    tags: dict[str, int] = {}
+def _write_tokens(texts: Iterable[Annotated], files: Mapping[str, IO[bytes]]) -> tuple[pa.Table, list[str], pa.Array]:
+    """Returns the words with their hashes, the tags, and the documents' names."""
+    words, tags, documents = {"X": X, "Y": Y}, dict[str, int](), dict[str, int]()
     tokens = characters = 0
-    with ExitStack() as stack:
-        files = {name: stack.enter_context((folder / name).open("wb")) for name in list(DTYPES)[:-2]}
-        for name in ("offsets", "text_offsets"):
-            files[name].write(np.zeros(1, np.int64).tobytes())
-        for shard in track(corpus.shards, "Indexing paths", "shards", len(corpus.shards)):
-            text = Annotated.read(shard, ["word", "lemma", "pos", "dep", "head"])
-            sentences = pq.ParquetFile(shard).read(["text"])["text"].combine_chunks()
-            ends = offsets_of(pc.binary_length(sentences).to_numpy())[1:]
-            arrays = {
-                **{n: text[n].map(lambda s: words.setdefault(s.lower(), len(words))) for n in ("word", "lemma")},
-                **{n: text[n].map(lambda s: tags.setdefault(s, len(tags))) for n in ("pos", "dep")},
-                "head": text.head,
-                "offsets": tokens + text.offsets[1:],
-                "text_offsets": characters + ends,
-                "text": np.frombuffer(sentences.buffers()[2], np.uint8, ends[-1]),
-            }
-            for name, array in arrays.items():
-                files[name].write(np.asarray(array, DTYPES[name]).tobytes())
-            tokens, characters = tokens + text.tokens, characters + int(ends[-1])
-    (folder / "tags.txt").write_text("\n".join(tags), "utf-8")
-    return list(words)
+    for name in ("offsets", "text_offsets"):
+        files[name].write(np.zeros(1, np.int64).tobytes())
+    for text in texts:
+        assert text.sources is not None
+        sentences, (names, *places) = pa.array(text.text, pa.string()), text.sources.columns
+        ends = offsets_of(pc.binary_length(sentences).to_numpy())[1:]
+        document = Column.from_arrow(names.combine_chunks()).map(lambda s: documents.setdefault(s, len(documents)))
+        arrays = {
+            **{n: text[n].map(lambda s: words.setdefault(s.lower(), len(words))) for n in ("word", "lemma")},
+            **{n: text[n].map(lambda s: tags.setdefault(s, len(tags))) for n in ("pos", "dep")},
+            "head": text.head,
+            "offsets": tokens + text.offsets[1:],
+            "text_offsets": characters + ends,
+            "text": np.frombuffer(sentences.buffers()[2], np.uint8, ends[-1]),
+            "sources": np.column_stack([document, *(column.fill_null(-1).to_numpy() for column in places)]),
+        }
+        for name, array in arrays.items():
+            files[name].write(np.asarray(array, DTYPES[name]).tobytes())
+        tokens, characters = tokens + text.tokens, characters + int(ends[-1])
+    hashes = stable_hashes(list(words))
+    strings = pa.table({"string": list(words), "hash": hashes, "by_hash": np.argsort(hashes)})
+    return strings, list(tags), pa.array(list(documents))
+
+
+def _posting_offsets(arrays: Mapping[str, np.ndarray], words: int) -> np.ndarray:
+    counts = np.zeros(words, np.int64)
+    _post(arrays["word"], arrays["lemma"], arrays["offsets"], counts, np.zeros(0, np.uint32))
+    return offsets_of(counts)
 
 
 def _write_postings(folder: Path, words: int) -> None:
-    word, lemma, sentences = (np.asarray(np.memmap(folder / n, DTYPES[n], "r")) for n in ("word", "lemma", "offsets"))
-    counts = np.zeros(words, np.int64)
-    _post(word, lemma, sentences, counts, np.zeros(0, np.uint32))
-    offsets = offsets_of(counts)
+    arrays = {name: np.asarray(np.memmap(folder / name, DTYPES[name], "r")) for name in ("word", "lemma", "offsets")}
+    offsets = _posting_offsets(arrays, words)
     offsets.tofile(folder / "posting_offsets")
     with (folder / "postings").open("wb") as file:  # written out, so that a full disk is an error and no crash
         for start in range(0, offsets[-1], 1 << 22):
             file.write(bytes(4 * min(1 << 22, offsets[-1] - start)))
-    postings = np.memmap(folder / "postings", np.uint32, "r+")
-    _post(word, lemma, sentences, offsets[:-1].copy(), np.asarray(postings))
+    postings = np.asarray(np.memmap(folder / "postings", np.uint32, "r+"))
+    _post(arrays["word"], arrays["lemma"], arrays["offsets"], offsets[:-1].copy(), postings)
 
 
 @njit(cache=True, nogil=True)

@@ -1,29 +1,26 @@
 """Setting up a pair model for training: its symbols, starting weights, DataModule and LightningModule."""
 
-import warnings
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import partial
 
 import numpy as np
 import torch
 
-from relatum.arrays import runs_at
-from relatum.calibration import fit_weights
-from relatum.labels import Splits
 from relatum.pairs.bags import Bags
 from relatum.pairs.inputs import PairInputs, Symbols, term_vectors
 from relatum.pairs.network import NODE_WIDTHS, PATH_WIDTH, Architecture, PairNetwork
+from relatum.pairs.terms import Pair
+from relatum.runtime.arrays import runs_at
 from relatum.training import scores
 from relatum.training.classifier import Classifier, LabelledExamples
 from relatum.training.data import ExampleData
+from relatum.training.labels import Splits
 from relatum.training.learner import Optimization
 from relatum.vectors.table import WordVectors, resize, unit_length
 
-Pair = tuple[str, str]
 MIN_LEMMA_PAIRS = 2  # rarer lemmas are read as unknown, which is how that row gets trained
 WORD_RATE = 0.3
-SVM_COSTS = (0.1, 1.0, 10.0)
 
 
 class PairData(ExampleData):
@@ -105,41 +102,3 @@ def pair_classifier(
     classifier = kind(network, optimization, "val_weighted_f1", partial(_weighted_f1, labels, unscored))
     classifier.label_weights = torch.tensor([unscored.get(label, 1) for label in labels]).float()
     return classifier
-
-
-@torch.no_grad()
-def stack(classifiers: Sequence[Classifier], last_layers: Sequence[torch.nn.Module]) -> dict[str, float]:
-    """Scale fitted networks so that the sum of their scores is calibrated, and return that sum's figures.
-
-    Each knows its training pairs by heart, so only validation data can tell how far to trust it.
-    """
-    own, (gold, *_) = zip(*(classifier.held_out_scores for classifier in classifiers), strict=True)
-    weights = fit_weights(own, gold)
-    for layer, weight in zip(last_layers, weights, strict=True):
-        for parameter in layer.parameters():
-            parameter.mul_(weight)
-    summed = np.stack(own, axis=-1) @ np.array(weights, np.float32)
-    return classifiers[0].figures([(torch.from_numpy(summed), torch.from_numpy(gold))])
-
-
-@torch.no_grad()
-def fit_linear_svm(classifier: Classifier, network: PairNetwork, data: PairData) -> None:
-    """`ds`: put a linear SVM's weights in the network, with the cost that validates best."""
-    from sklearn.svm import LinearSVC
-
-    def features(examples: LabelledExamples) -> np.ndarray:
-        return network.features(network.word_vectors(examples.inputs.batch(np.arange(len(examples)))), None).numpy()
-
-    train, validation = data.train_examples, data.validation_examples
-    seen, unseen = features(train), features(validation)
-    weights = None if classifier.label_weights is None else dict(enumerate(classifier.label_weights.tolist()))
-    with warnings.catch_warnings(action="ignore"):  # of iteration limits
-        fitted = [
-            LinearSVC(C=cost, class_weight=weights, dual=True, tol=1e-2, random_state=0).fit(seen, train.labels)
-            for cost in SVM_COSTS
-        ]
-    best = max(fitted, key=lambda svm: classifier.score(svm.predict(unseen), validation.labels))
-    sides = np.array([[-0.5], [0.5]]) if len(best.coef_) == 1 else 1  # two classes share one hyperplane
-    state = {"weight": sides * best.coef_, "bias": (sides * best.intercept_[:, None])[:, 0]}
-    network.classifier[0].load_state_dict({name: torch.from_numpy(array) for name, array in state.items()})
-    network.requires_grad_(False)

@@ -7,25 +7,26 @@ from pathlib import Path
 
 import numpy as np
 
-from relatum.corpus.wordnet import WordNet, load_wordnet
-from relatum.errors import RelatumError
+from relatum.annotation.wordnet import WordNet, load_wordnet
 from relatum.pairs.noun_terms import noun_terms
 from relatum.pairs.path_index import PathIndex
 from relatum.pairs.terms import Pair
+from relatum.runtime.errors import RelatumError
 from relatum.storage.cache import cached
-from relatum.storage.writing import read_json, write_json, write_table
+from relatum.storage.json_files import read_json, write_json
+from relatum.storage.writing import write_table
 
 log = logging.getLogger(__name__)
 
 VERSION = 3
 COMMON_SENSES = 2  # a rare sense would label a pair in a way that the corpus never means
 LEVELS = 5  # further up, everything is an "object" or an "abstraction"
-MAX_MEETINGS = 400_000
+MAX_COOCCURRENCES = 400_000
 MAX_PER_RELATION = 5000
 RANDOM_PER_RELATED = 3
 MIN_PER_RELATION = 5
 UNRELATED = "random"
-COUNTED_MEETINGS = 50_000
+COUNTED_COOCCURRENCES = 50_000
 LABELS, SHARES = "wordnet.tsv", "shares.json"
 
 
@@ -60,13 +61,13 @@ def label_from_wordnet(index: PathIndex) -> tuple[Path, dict[str, float]]:
 
     def build(folder: Path) -> None:
         terms = [term for term in noun_terms(index.store, 1) if term in wordnet.senses]
-        met = [(x, y) for x, y, _ in index.meetings(terms, MAX_MEETINGS)]
+        met = [(x, y) for x, y, _ in index.cooccurrences(terms, MAX_COOCCURRENCES)]
         labeller = Labeller(wordnet)
         found = _label(met, labeller)
         log.info("WordNet labels: %s", ", ".join(f"{len(pairs):,} {name}" for name, pairs in found.items()))
         rows = [{"x": x, "y": y, "label": name} for name, pairs in found.items() for x, y in pairs]
         write_table(folder / LABELS, rows)
-        counted = met[:: -(-len(met) // COUNTED_MEETINGS)]
+        counted = met[:: -(-len(met) // COUNTED_COOCCURRENCES)]
         counts = Counter(labeller.relation(*pair, None) or UNRELATED for x, y in counted for pair in ((x, y), (y, x)))
         write_json(folder / SHARES, {name: (counts[name] + 1) / (counts.total() + len(found)) for name in found})
 

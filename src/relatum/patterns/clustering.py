@@ -3,20 +3,18 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
-from relatum.errors import RelatumError
-from relatum.hardware import linear
-from relatum.progress import track
+from relatum.backbones.entailment import Entailment
+from relatum.patterns.entailment import both_ways
+from relatum.patterns.lexicon import Lexicon
+from relatum.records import Cluster
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.hardware import linear
+from relatum.runtime.progress import track
 from relatum.vectors.table import unit_length
-
-if TYPE_CHECKING:
-    from relatum.patterns.entailment import Entailment
-    from relatum.patterns.model import PatternModel
 
 THRESHOLD, THRESHOLD_WITH_JUDGE = 0.8, 0.65
 JUDGED_ROUNDS, MIN_LOG_ODDS = 3, 3.0
@@ -28,13 +26,6 @@ _ENDINGS += "between under over through near than like during around across sinc
 ENDINGS = {word: alike for alike in _ENDINGS.split() for word in alike.split("/")}
 BLOCK_CELLS = 20_000_000  # similarities held at a time
 MAX_PHRASES = 500_000  # distinct ones; the search takes time in their square
-
-
-@dataclass(frozen=True)
-class Cluster:
-    name: str  # the member that is most central, with a lean to the most frequent
-    members: list[str]
-    count: int  # of mentions in the input
 
 
 def nearest(directions: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -76,16 +67,20 @@ def average_linkage(directions: np.ndarray, edges: np.ndarray, threshold: float)
     return list(members.values())
 
 
-def _kind(model: "PatternModel", lemmas: Sequence[str], by_ending: bool) -> tuple[object, ...]:
+def _kind(lexicon: Lexicon, lemmas: Sequence[str], by_ending: bool) -> tuple[object, ...]:
     """What the vectors barely see, and a merge must not lose: negation, unknown words, and the last
     preposition, which sets "born in" apart from "born to" and "uses" from "is used by"."""
-    unknown = [word for word in lemmas if word not in model.vectors.index]
+    unknown = [word for word in lemmas if word not in lexicon.index]
     ending = ENDINGS.get(lemmas[-1])
     return not NEGATIONS.isdisjoint(lemmas), ending if by_ending else ending == "by", *unknown
 
 
 def cluster(
-    model: "PatternModel", phrases: Sequence[str], threshold: float | None, judge: "Entailment | None" = None
+    lexicon: Lexicon,
+    encode: Callable[[Sequence[Sequence[str]]], np.ndarray],
+    phrases: Sequence[str],
+    threshold: float | None,
+    judge: Entailment | None,
 ) -> list[Cluster]:
     """Phrases with the same lemmas always share a group, and phrases of different kinds never do."""
     if threshold is None:
@@ -93,19 +88,19 @@ def cluster(
     counts = Counter(phrases)
     spellings: dict[tuple[str, ...], list[str]] = {}
     for phrase in sorted(counts, key=lambda phrase: (-counts[phrase], len(phrase), phrase)):
-        spellings.setdefault(tuple(model.lexicon.lemmas(phrase)) or (phrase,), []).append(phrase)
+        spellings.setdefault(tuple(lexicon.lemmas(phrase)) or (phrase,), []).append(phrase)
     if len(spellings) > MAX_PHRASES:
         raise RelatumError(f"There are {len(spellings):,} distinct phrases, and the limit is {MAX_PHRASES:,}.")
-    written, directions = list(spellings.values()), unit_length(model.encode_lemmas(list(spellings)))
+    written, directions = list(spellings.values()), unit_length(encode(list(spellings)))
     mentions = np.array([sum(counts[phrase] for phrase in forms) for forms in written])
 
     def centre_first(group: np.ndarray) -> np.ndarray:
-        merit = directions[group] @ directions[group].mean(axis=0) + FREQUENCY_LEAN * np.log(mentions[group])
-        return group[np.argsort(-merit.round(5), kind="stable")]
+        centrality = directions[group] @ directions[group].mean(axis=0) + FREQUENCY_LEAN * np.log(mentions[group])
+        return group[np.argsort(-centrality.round(5), kind="stable")]
 
     by_kind: dict[object, list[int]] = {}
     for node, key in enumerate(spellings):
-        by_kind.setdefault(_kind(model, key, by_ending=judge is None), []).append(node)
+        by_kind.setdefault(_kind(lexicon, key, by_ending=judge is None), []).append(node)
     groups = []
     for nodes in map(np.array, by_kind.values()):
         cosines, numbers = nearest(directions[nodes], NEIGHBOURS + 1)
@@ -121,13 +116,13 @@ def cluster(
 
 
 def _confirmed(
-    groups: list[np.ndarray], names: list[str], judge: "Entailment", centre_first: Callable[[np.ndarray], np.ndarray]
+    groups: list[np.ndarray], names: list[str], judge: Entailment, centre_first: Callable[[np.ndarray], np.ndarray]
 ) -> list[np.ndarray]:
     """Each group keeps the members that agree with its first. The rest get a few more turns, as a new group."""
     settled = []
     for _ in range(JUDGED_ROUNDS):
         pairs = [(names[group[0]], names[node]) for group in groups for node in group[1:]]
-        agrees = iter(judge.log_odds([a for a, _ in pairs], [b for _, b in pairs]).min(axis=1) > MIN_LOG_ODDS)
+        agrees = iter(both_ways(judge, [a for a, _ in pairs], [b for _, b in pairs]).min(axis=1) > MIN_LOG_ODDS)
         kept = [np.array([True, *(next(agrees) for _ in group[1:])]) for group in groups]
         settled += [group[stays] for group, stays in zip(groups, kept, strict=True)]
         groups = [centre_first(group[~stays]) for group, stays in zip(groups, kept, strict=True) if not stays.all()]

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from relatum.arrays import offsets_of, owners, ranges
-from relatum.errors import RelatumError
 from relatum.patterns.encoders import PatternBatch
 from relatum.patterns.lexicon import Phrases
 from relatum.patterns.windows import Windows
+from relatum.runtime.arrays import offsets_of, owners, ranges
+from relatum.runtime.errors import RelatumError
 from relatum.training.data import ExampleData
 from relatum.vectors.word2vec import keep_probability, noise_distribution
 

@@ -6,7 +6,7 @@ A pattern is the longest match of `V | V P | V W* P`, with adjacent matches merg
 import numpy as np
 from numba import njit
 
-from relatum.corpus.annotated import Annotated
+from relatum.annotation.annotated import Annotated
 
 MAX_TOKENS = 12
 OTHER, VERB, PARTICIPLE, ADVERB, PARTICLE, PREPOSITION, TO, NOUN, MODIFIER, PRONOUN, THERE = range(11)

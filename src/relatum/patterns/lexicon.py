@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 import pyarrow.parquet as pq
 
-from relatum.arrays import offsets_of, runs_at
-from relatum.errors import RelatumError
+from relatum.runtime.arrays import offsets_of, runs_at
+from relatum.runtime.errors import RelatumError
 
 MAX_WORDS = 200
 _WORD = re.compile(r"[^\W_]+(?=n't\b)|n't\b|'(?:s|re|ve|d|ll|m)\b|[^\W_]+")

@@ -9,17 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from relatum.arrays import distinct, offsets_of, ranges
-from relatum.corpus.annotated import Annotated
-from relatum.corpus.shards import Corpus
-from relatum.corpus.vocabulary import Vocabulary, is_word
-from relatum.errors import RelatumError
+from relatum.annotation.annotated import Annotated
+from relatum.annotation.shards import Corpus
+from relatum.annotation.vocabulary import Vocabulary, is_word
 from relatum.patterns.extraction import find_patterns
 from relatum.patterns.inflections import inflections
 from relatum.patterns.windows import CONTEXT, FORMS, PATTERNS, WINDOWS, Windows
+from relatum.runtime.arrays import distinct, offsets_of, ranges
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.workers import run_all
 from relatum.storage.cache import cached
 from relatum.storage.counting import database, open_parts
-from relatum.workers import run_all
 
 log = logging.getLogger(__name__)
 

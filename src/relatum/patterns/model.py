@@ -6,20 +6,28 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 import safetensors.torch
 import torch
 
-from relatum.errors import RelatumError
+from relatum.backbones.entailment import entailment_model
 from relatum.patterns import clustering
-from relatum.patterns.encoders import ENCODERS, Encoder, NoComp, PatternBatch
-from relatum.patterns.entailment import scorer
+from relatum.patterns.encoders import ENCODERS, NoComp, PatternBatch
+from relatum.patterns.entailment import both_ways, judged_similarity
 from relatum.patterns.lexicon import Lexicon
-from relatum.patterns.windows import FORMS, PATTERNS, Windows
-from relatum.storage.model_folder import SavedModel, link, saving
+from relatum.patterns.windows import FORMS, PATTERNS
+from relatum.records import Cluster
+from relatum.runtime.errors import RelatumError
+from relatum.storage.model_folder import SavedModel, model_files
+from relatum.storage.safe_writes import check_target, writing_text
+from relatum.storage.tables import Column, cells_of
+from relatum.training.model import Matrix, Model, Vector
 from relatum.vectors.table import WordVectors, unit_length
 
+PHRASE = {
+    "phrase": Column(("phrase", "pattern", "relation", "predicate", "phrases", "patterns", "relations",
+                      "relation phrase", "relation phrases", "rel", "text"))
+}  # fmt: skip
 WEIGHTS = "encoder.safetensors"
 BATCH = 1024
 PROPOSALS = 5  # for each neighbour asked for
@@ -27,11 +35,9 @@ PROPOSALS = 5  # for each neighbour asked for
 
 def strings(phrases: Iterable[str]) -> list[str]:
     """A bare string is one phrase, not a phrase a letter."""
-    listed = [phrases] if isinstance(phrases, str) else list(phrases)
-    if not all(isinstance(phrase, str) for phrase in listed):
-        place = next(i for i, phrase in enumerate(listed) if not isinstance(phrase, str))
-        raise RelatumError(f"Item {place} is {listed[place]!r}, not text.")
-    return listed
+    if isinstance(phrases, list) and all(type(phrase) is str for phrase in phrases):
+        return phrases
+    return [phrase for (phrase,) in cells_of(phrases, PHRASE)]
 
 
 def _paired(first: Iterable[str], second: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -41,12 +47,12 @@ def _paired(first: Iterable[str], second: Iterable[str]) -> tuple[list[str], lis
     return a, b
 
 
-class PatternModel:
+class PatternModel(Model):
     """Takes ordinary inflected text, such as "is caused by". Unknown words are passed over, and a
     pattern with no known word has a zero vector and a similarity of 0; `unknown_words` tells which."""
 
     def __init__(self, saved: SavedModel) -> None:
-        self.folder, self.name = saved.folder, saved.name
+        super().__init__(saved)
         self.vectors = WordVectors(self.folder)
         self.lexicon = Lexicon.read(self.vectors.index, self.folder / FORMS)
         self._table = pq.ParquetFile(self.folder / PATTERNS).read()
@@ -75,18 +81,16 @@ class PatternModel:
         return {pattern: row for row, pattern in enumerate(self.patterns)}
 
     def _as_written(self, pattern: str) -> str:
-        """An entailment model wants "is caused by". Format version 1 has only the lemmas."""
-        return str(self._table["written" if "written" in self._table.column_names else "pattern"][self._rows[pattern]])
+        """An entailment model wants "is caused by" where the corpus's pattern is "be cause by"."""
+        return str(self._table[self.saved.settings["written"]][self._rows[pattern]])
 
     def lemmatise(self, patterns: Iterable[str]) -> list[list[str]]:
         return [self.lexicon.lemmas(pattern) for pattern in strings(patterns)]
 
     def unknown_words(self, patterns: Iterable[str]) -> list[list[str]]:
-        """For each pattern, the words that have no vector."""
         return [[word for word in row if word not in self.vectors.index] for row in self.lemmatise(patterns)]
 
-    def encode(self, patterns: Iterable[str]) -> np.ndarray:
-        """A float32 row for each pattern."""
+    def encode(self, patterns: Iterable[str]) -> Matrix:
         return self.encode_lemmas(self.lemmatise(patterns))
 
     def table_rows(self, lemmas: Sequence[Sequence[str]]) -> np.ndarray | None:
@@ -108,17 +112,15 @@ class PatternModel:
             out[items] = self.encoder(self.vectors.vectors, batch).numpy()
         return out
 
-    def similarity(self, first: Iterable[str], second: Iterable[str], rerank: str | None = None) -> np.ndarray:
-        """The cosine of each pair or, with `rerank="nli"`, an entailment model's score in the same range."""
+    def similarity(self, first: Iterable[str], second: Iterable[str], rerank: str | None = None) -> Vector:
         pairs = _paired(first, second)
         if rerank:
-            return scorer(rerank).similarity(*pairs)
+            return judged_similarity(entailment_model(rerank), *pairs)
         a, b = (unit_length(self.encode(side)) for side in pairs)
         return np.clip((a * b).sum(axis=1), -1, 1)
 
-    def entailment(self, first: Iterable[str], second: Iterable[str], rerank: str = "nli") -> np.ndarray:
-        """[pairs, 2]: the log-odds that the first pattern implies the second rather than contradicts it, and back."""
-        return scorer(rerank).log_odds(*_paired(first, second))
+    def entailment(self, first: Iterable[str], second: Iterable[str], rerank: str = "nli") -> Matrix:
+        return both_ways(entailment_model(rerank), *_paired(first, second))
 
     @cached_property
     def pattern_vectors(self) -> np.ndarray:
@@ -132,10 +134,7 @@ class PatternModel:
     def neighbours(
         self, pattern: str, k: int = 10, among: Iterable[str] | None = None, rerank: str | None = None
     ) -> list[tuple[str, float]]:
-        """The `k` closest of the corpus's patterns, or of `among`, without `pattern` itself.
-
-        With `rerank`, the encoder proposes several times as many, and an entailment model orders them.
-        """
+        """With `rerank`, the encoder proposes several times as many, and an entailment model orders them."""
         if rerank:
             proposed = [found for found, _ in self.neighbours(pattern, PROPOSALS * max(k, 10), among)]
             asked = proposed if among is not None else [self._as_written(found) for found in proposed]
@@ -156,17 +155,19 @@ class PatternModel:
 
     def cluster(
         self, phrases: Iterable[str], threshold: float | None = None, rerank: str | None = None
-    ) -> list[clustering.Cluster]:
+    ) -> list[Cluster]:
         """Groups of synonyms, the most mentioned first. `threshold` is the mean cosine that a merge needs.
 
         With `rerank`, a member must also imply its group's name and be implied by it.
         """
-        return clustering.cluster(self, strings(phrases), threshold, scorer(rerank) if rerank else None)
+        return clustering.cluster(
+            self.lexicon, self.encode_lemmas, strings(phrases), threshold, entailment_model(rerank) if rerank else None
+        )
 
     def export(self, target: str | Path | IO[str], patterns: Iterable[str] | None = None) -> None:
-        """Write word2vec's text format. It has no spaces in its keys, so words are joined by "_"."""
         if isinstance(target, str | Path):
-            with Path(target).open("w", encoding="utf-8") as file:
+            check_target(Path(target), model_files(self.folder))
+            with writing_text(Path(target)) as file:
                 return self.export(file, patterns)
         listed = self.patterns if patterns is None else strings(patterns)
         vectors = self.pattern_vectors if patterns is None else self.encode(listed)
@@ -176,19 +177,4 @@ class PatternModel:
         target.writelines(line % (key, *vectors[row].tolist()) for key, row in rows.items())
 
 
-def load(saved: SavedModel) -> PatternModel:
-    return PatternModel(saved)
-
-
-def save(
-    folder: Path, name: str, encoder: Encoder, vectors: WordVectors, windows: Windows, trained: np.ndarray
-) -> None:
-    """`trained` lists the rows of `windows` that the encoder saw."""
-    kind = next(key for key, cls in ENCODERS.items() if type(encoder) is cls)
-    with saving(folder, "patterns", name, {"encoder": kind, "dim": vectors.dim}) as target:
-        vectors.link_into(target)
-        link(windows.folder / FORMS, target / FORMS)
-        was_trained = np.isin(np.arange(len(windows.counts)), trained)
-        columns = {"pattern": windows.patterns, "written": windows.written, "count": windows.counts}
-        pq.write_table(pa.table(columns | {"trained": was_trained}), target / PATTERNS)
-        safetensors.torch.save_file(encoder.state_dict(), target / WEIGHTS)
+load = PatternModel

@@ -13,7 +13,7 @@ from torch import Tensor
 
 def positive_loss(h: Tensor, table: Tensor, contexts: Tensor, offsets: Tensor) -> Tensor:
     """The sum of softplus(−h · row), where pattern `i` has the rows `contexts[offsets[i] : offsets[i + 1]]`."""
-    loss = _FusedPositiveLoss.apply if h.device.type == "cpu" else gathered_positive_loss
+    loss = _FusedPositiveLoss.apply if h.device.type == "cpu" else indexed_positive_loss
     return loss(h, table, contexts, offsets)
 
 
@@ -69,7 +69,7 @@ class _FusedPositiveLoss(torch.autograd.Function):
         return ctx.gradient * scale, None, None, None
 
 
-def gathered_positive_loss(h: Tensor, table: Tensor, contexts: Tensor, offsets: Tensor) -> Tensor:
+def indexed_positive_loss(h: Tensor, table: Tensor, contexts: Tensor, offsets: Tensor) -> Tensor:
     """The same sum for devices other than the CPU."""
     repeated = h.repeat_interleave(offsets.diff(), dim=0, output_size=len(contexts))
     return F.softplus(-(repeated * table[contexts]).sum(dim=1)).sum()

@@ -6,15 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from relatum.errors import RelatumError, error_at
+from relatum.runtime.errors import RelatumError
 from relatum.storage.benchmarks import benchmark_file
-from relatum.storage.headers import NUMBER
-from relatum.storage.tables import Table, read_table
+from relatum.storage.tables import Column, Layout, Row, read_table
+from relatum.storage.writing import NUMBER
 
+_RATINGS = ("rating", "ratings", "score", "scores", "similarity", "similarity scores", "sim", "simlex999", "human mean",
+            "mean", "gold", "label")  # fmt: skip
 COLUMNS = {
-    "first": ("pattern1", "first", "a", "x", "phrase1", "pattern a", "phrase a", "left", "p1", "text1"),
-    "second": ("pattern2", "second", "b", "y", "phrase2", "pattern b", "phrase b", "right", "p2", "text2"),
-    "rating": ("rating", "ratings", "score", "scores", "similarity", "similarity scores", "sim", "gold", "label"),
+    "first": Column(
+        ("pattern1", "first", "a", "x", "phrase1", "word1", "pattern a", "phrase a", "left", "p1", "text1")
+    ),
+    "second": Column(
+        ("pattern2", "second", "b", "y", "phrase2", "word2", "pattern b", "phrase b", "right", "p2", "text2")
+    ),
+    "rating": Column(_RATINGS, ("number",)),
 }
 
 
@@ -33,37 +39,31 @@ class RatedPairs:
         return np.array([sum(row) / len(row) for row in self.ratings])
 
 
-def _ratings(table: Table) -> list[list[float]]:
-    ratings = []
-    for row, cell in zip(table.rows, table.column("rating"), strict=True):
-        numbers = re.split(r"[,;]?\s+", cell)
-        if not all(map(NUMBER.fullmatch, numbers)):
-            raise error_at(table.path, row.line, f"the rating '{cell}' is not a number")
-        ratings.append([float(number.replace(",", ".")) for number in numbers])
-    return ratings
-
-
-def read_rated_pairs(path: Path) -> RatedPairs:
+def read_rated_pairs(path: Path, layout: Layout) -> RatedPairs:
     """Two patterns and a rating, or several ratings with spaces between them."""
-    table = read_table(path, COLUMNS)
-    first, second, ratings = table.column("first"), table.column("second"), _ratings(table)
-    spare = (cell for place, cell in enumerate(table.rows[0].cells) if place > table.columns["rating"])
-    if table.header is None and any(map(NUMBER.fullmatch, spare)):
-        cause = "several columns hold numbers. Head one 'rating', or put the ratings in one cell with spaces between"
-        raise error_at(path, table.rows[0].line, cause)
+    table = read_table(path, COLUMNS, layout)
+
+    def rated(row: Row) -> tuple[str, str, list[float]]:
+        first, second, cell = (table.filled(row, role) for role in COLUMNS)
+        if not all(map(NUMBER.fullmatch, numbers := re.split(r"[,;]?\s+", cell))):
+            raise RelatumError(f"the rating '{cell}' is not a number")
+        return first, second, [float(number.replace(",", ".")) for number in numbers]
+
+    rows, found = zip(*table.read(rated), strict=True)
+    first, second, ratings = map(list, zip(*found, strict=True))
     if len({sum(row) / len(row) for row in ratings}) < 2:
         raise RelatumError(f"{path}: a rank correlation needs at least two different ratings.")
     lengths = np.array([max(len(a.split()), len(b.split())) for a, b in zip(first, second, strict=True)])
     raters = None
     if "worker IDs" in table.names:
-        raters = [row.cells[table.names.index("worker IDs")].split() for row in table.rows]
+        raters = [row.cells[table.names.index("worker IDs")].split() for row in rows]
     return RatedPairs(path.name, first, second, ratings, lengths, raters)
 
 
 def relpatsim() -> RatedPairs:
     """The lemmatised patterns that the paper scores, with the ratings and lengths of the originals."""
-    original = read_rated_pairs(benchmark_file("relpatsim", "annotationResult.txt"))
-    lemmas = read_rated_pairs(benchmark_file("relpatsim", "lemmatizedTestData.txt"))
+    original = read_rated_pairs(benchmark_file("relpatsim", "annotationResult.txt"), Layout())
+    lemmas = read_rated_pairs(benchmark_file("relpatsim", "lemmatizedTestData.txt"), Layout())
     return RatedPairs(
         "relPatSim",
         lemmas.first,
@@ -73,3 +73,7 @@ def relpatsim() -> RatedPairs:
         original.raters,
         (original.first, original.second),
     )
+
+
+def rated_pairs(source: str, layout: Layout) -> RatedPairs:
+    return relpatsim() if source == "relpatsim" else read_rated_pairs(Path(source).expanduser(), layout)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow.parquet as pq
 
-from relatum.arrays import offsets_of
+from relatum.runtime.arrays import offsets_of
 
 CONTEXT = 5  # words on each side
 PATTERNS, WINDOWS, FORMS = "patterns.parquet", "windows.int32", "forms.parquet"

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
-from relatum.corpus.wordnet import WordNet
+from relatum.annotation.wordnet import WordNet
 from relatum.patterns.lexicon import MAX_WORDS
 from relatum.sentences.parsing import Parsed
+from relatum.training.results import Level
 
-Level = Literal["basic", "embeddings", "full"]
 OUTSIDE_WORDS = 3
 # How much each group counts in a distance, fitted to the leave-one-out loss on SemEval's training set.
 _SURFACE = {"between": 1.0, "edges": 0.4, "tags": 0.5, "entities": 0.35, "order": 1.0}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 
-from relatum.corpus import wordnet
-from relatum.corpus.pipelines import find_pipeline
-from relatum.labels import means_no_relation
+from relatum.annotation import wordnet
+from relatum.annotation.pipelines import find_pipeline
 from relatum.patterns.model import PatternModel
 from relatum.sentences.features import Extractor
 from relatum.sentences.inputs import SentenceInputs, embed
@@ -21,7 +19,9 @@ from relatum.sentences.kernel import Points
 from relatum.sentences.marks import Marked
 from relatum.sentences.parsing import Parsed, parse
 from relatum.sentences.ranking import RankingNetwork
-from relatum.storage.model_folder import SavedModel, link, open_model
+from relatum.storage.model_folder import SavedModel, model_files, open_model
+from relatum.storage.safe_writes import link
+from relatum.training.labels import Labels
 
 COLUMNS, ENCODER = "indicators.parquet", "encoder"
 BATCH = 1000
@@ -38,12 +38,8 @@ class Featuriser:
     vector_weights: list[float]
     columns: dict[str, int]
 
-    @cached_property
-    def _pipeline(self) -> Path:
-        return find_pipeline(self.pipeline)
-
     def parse(self, sentences: Sequence[Marked]) -> list[Parsed]:
-        return parse(sentences, self._pipeline, entity_types=self.extractor.level == "full")
+        return parse(sentences, find_pipeline(self.pipeline), entity_types=self.extractor.level == "full")
 
     def inputs(self, sentences: Sequence[Parsed], learn: bool = False) -> SentenceInputs:
         """With `learn`, these sentences' indicators become the columns."""
@@ -64,12 +60,12 @@ class Featuriser:
         return Points(inputs.indicators, vectors, inputs.unseen)
 
     def ranking_network(
-        self, tuned_words: torch.Tensor, labels: Sequence[str], hidden: int, dropout: float = 0
+        self, tuned_words: torch.Tensor, labels: Labels, hidden: int, dropout: float = 0
     ) -> RankingNetwork:
         assert self.encoder
         return RankingNetwork(
             self.encoder.encoder, self.encoder.vectors.vectors, tuned_words, self.vector_weights,
-            len(self.columns), list(map(means_no_relation, labels)), hidden, dropout,
+            len(self.columns), labels.is_null.tolist(), hidden, dropout,
         )  # fmt: skip
 
     @property
@@ -81,13 +77,26 @@ class Featuriser:
             "pipeline": self.pipeline,
         } | weights
 
+    @property
+    def labels(self) -> dict[str, Any]:
+        """What sets its run apart in a table."""
+        return {
+            "dim": self.encoder and self.encoder.dim,
+            "encoder": self.encoder and self.encoder.name,
+            "features": self.extractor.level,
+        }
+
+    @property
+    def credit(self) -> str | None:
+        return f"The {self.encoder.name} model in {ENCODER}, and those that its card names" if self.encoder else None
+
     def write(self, folder: Path) -> None:
         pq.write_table(pa.table({"name": list(self.columns)}), folder / COLUMNS)
         for name in wordnet.FILES if self.extractor.wordnet else ():
             link(self.extractor.wordnet.folder / name, folder / name)  # type: ignore[union-attr]
         if self.encoder:
             (folder / ENCODER).mkdir()
-            for path in filter(Path.is_file, self.encoder.folder.iterdir()):
+            for path in filter(Path.is_file, model_files(self.encoder.folder)):
                 link(path, folder / ENCODER / path.name)
 
     @classmethod

@@ -10,8 +10,8 @@ import torch.nn.functional as F
 from scipy import sparse
 from torch import Tensor
 
-from relatum.arrays import offsets_of, runs_at
 from relatum.patterns.encoders import Encoder, PatternBatch
+from relatum.runtime.arrays import offsets_of, runs_at
 
 if TYPE_CHECKING:
     from relatum.patterns.model import PatternModel

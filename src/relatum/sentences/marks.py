@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from relatum.corpus.paragraphs import MAX_PARAGRAPH, tidy
-from relatum.errors import RelatumError
+from relatum.documents.paragraphs import MAX_PARAGRAPH, tidy
+from relatum.runtime.errors import RelatumError
 
 MARK = re.compile(r"<\s*(/?)\s*e([12])\s*>", re.IGNORECASE)
 

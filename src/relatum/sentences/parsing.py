@@ -2,6 +2,7 @@
 
 import functools
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from relatum.arrays import offsets_of
-from relatum.corpus.annotated import PARSED
-from relatum.corpus.annotation.annotator import shared_annotator
-from relatum.corpus.paragraphs import tidy
-from relatum.prediction import Evidence
-from relatum.progress import track
+from relatum.annotation.annotated import PARSED
+from relatum.documents.paragraphs import tidy
+from relatum.records import Evidence
+from relatum.runtime.arrays import offsets_of
+from relatum.runtime.progress import track
 from relatum.sentences.marks import Marked
 
 CHUNK = 2000
+_one_at_a_time = threading.Lock()  # leaving a memory zone frees the strings that another thread is using
 _SPLITS_BY_ITSELF = re.compile(r"\s|['’]s\b|[.,;:!?)\"']+(\s|$)|$")
 
 
@@ -80,6 +81,8 @@ def _text(marked: Marked) -> str:
 
 def _parse_chunk(sentences: Sequence[Marked], pipeline: Path, entity_types: bool) -> Iterator[Parsed]:
     """A text is parsed once, however many pairs of entities are marked in it."""
+    from relatum.annotation.annotator import shared_annotator
+
     distinct: dict[str, int] = {}
     numbers = [distinct.setdefault(_text(sentence), len(distinct)) for sentence in sentences]
     text = shared_annotator(pipeline, True)(list(distinct))
@@ -117,6 +120,6 @@ def _entity_types(sentences: list[list[str]], pipeline: Path) -> list[list[str]]
 
     nlp = _recogniser(pipeline)
     unused = [name for name, pipe in nlp.pipeline if getattr(pipe, "listening_components", None) == []]
-    with nlp.memory_zone():
+    with _one_at_a_time, nlp.memory_zone():
         docs = nlp.pipe((Doc(nlp.vocab, words) for words in sentences), disable=unused, batch_size=64)
         return [[token.ent_type_ for token in doc] for doc in docs]

@@ -12,10 +12,10 @@ import sklearn
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.svm import SVC
 
-from relatum.labels import means_no_relation
-from relatum.progress import track
+from relatum.runtime.progress import track
 from relatum.sentences.kernel import BLOCK, NEVER, KernelMachine, Points
-from relatum.sentences.official import macro_f1_of_numbers
+from relatum.sentences.scores import macro_f1_of_numbers
+from relatum.training.labels import Labels
 
 log = logging.getLogger(__name__)
 
@@ -62,8 +62,8 @@ def _machine(
     ), support
 
 
-def _best_bias(scores: np.ndarray, gold: np.ndarray, labels: Sequence[str]) -> tuple[float, np.ndarray]:
-    is_other = np.array(list(map(means_no_relation, labels)))
+def _best_bias(scores: np.ndarray, gold: np.ndarray, labels: Labels) -> tuple[float, np.ndarray]:
+    is_other = labels.is_null
     tried = (
         (macro_f1_of_numbers(labels, (scores + b * is_other).argmax(axis=1), gold), b * is_other) for b in OTHER_BIASES
     )
@@ -73,7 +73,7 @@ def _best_bias(scores: np.ndarray, gold: np.ndarray, labels: Sequence[str]) -> t
 def fit_svm(
     points: Points,
     gold: np.ndarray,
-    labels: Sequence[str],
+    labels: Labels,
     seed: int = 0,
     costs: Sequence[float] = COSTS,
     widths: Sequence[float] = WIDTHS,
@@ -118,9 +118,7 @@ def _submatrix(kernel: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return out
 
 
-def _fit_on_landmarks(
-    points: Points, gold: np.ndarray, labels: Sequence[str], seed: int, widths: Sequence[float]
-) -> Fitted:
+def _fit_on_landmarks(points: Points, gold: np.ndarray, labels: Labels, seed: int, widths: Sequence[float]) -> Fitted:
     """A least-squares SVM on the kernel to a sample of the points, summed a block at a time, so that
     memory does not grow with the square of the data. One fold is held out to choose the settings."""
     log.info("Too much data for the exact SVM: fitting a least-squares SVM on %d landmarks", LANDMARKS)

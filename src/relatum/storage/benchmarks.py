@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from urllib.parse import quote
 
-from relatum.errors import RelatumError
+from relatum.runtime.errors import RelatumError
 from relatum.storage.downloads import cached_download
 
 HOST = "https://raw.githubusercontent.com"

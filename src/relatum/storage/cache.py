@@ -5,22 +5,19 @@ import json
 import os
 import secrets
 import shutil
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
+
+from relatum.runtime.folders import cache_root, writing_to_cache
+from relatum.storage.safe_writes import PARTIAL
 
 MANIFEST = "entry.json"
-PARTIAL = ".partial"
-
-
-def cache_root() -> Path:
-    chosen = os.environ.get("RELATUM_CACHE")
-    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("relatum")
 
 
 def file_digest(path: Path) -> str:
@@ -28,9 +25,12 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def key_digest(key: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:20]
+
+
 def _folder(stage: str, key: Mapping[str, Any]) -> Path:
-    digest = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()
-    return cache_root() / stage / digest[:20]
+    return cache_root() / stage / key_digest(key)
 
 
 def _lock(folder: Path) -> FileLock:
@@ -50,6 +50,42 @@ def _is_whole(folder: Path) -> bool:
         return False
 
 
+class _Holds:
+    """A lock for each entry that this process uses, kept for as long as any of its threads is at work."""
+
+    def __init__(self) -> None:
+        self.guard, self.depth = threading.RLock(), 0
+        self.locks: dict[Path, BaseFileLock] = {}
+
+    def add(self, folder: Path) -> None:
+        with self.guard:
+            if self.depth and folder not in self.locks:
+                lock = FileLock(folder.with_suffix(f".{secrets.token_hex(4)}.use"), thread_local=False)
+                lock.acquire()
+                self.locks[folder] = lock
+
+    def change(self, step: int) -> None:
+        with self.guard:
+            self.depth += step
+            while self.locks and not self.depth:
+                _, lock = self.locks.popitem()
+                lock.release()
+                Path(lock.lock_file).unlink(missing_ok=True)
+
+
+_holds = _Holds()
+
+
+@contextmanager
+def in_use() -> Iterator[None]:
+    """Entries that are found or built within the block cannot be pruned until it ends."""
+    _holds.change(1)
+    try:
+        yield
+    finally:
+        _holds.change(-1)
+
+
 def lookup(stage: str, key: Mapping[str, Any]) -> Path | None:
     """The finished entry for `key`, unless it is absent or a file of it has been cut short."""
     return reopen(stage, _folder(stage, key).name)
@@ -60,9 +96,10 @@ def reopen(stage: str, name: str) -> Path | None:
     folder = cache_root() / stage / name
     if not _is_whole(folder):
         return None
-    if os.access(folder, os.W_OK):
-        folder.touch()  # pruning goes by last use
-    return folder
+    with suppress(OSError), _lock(folder):  # a cache that is read-only cannot be pruned from here either
+        _holds.add(folder)
+        os.utime(folder)  # pruning goes by last use
+    return folder if (folder / MANIFEST).exists() else None
 
 
 def cached(
@@ -75,8 +112,11 @@ def cached(
     if found := lookup(stage, key):
         return found
     folder = _folder(stage, key)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with _lock(folder):
+    with writing_to_cache():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        building = _lock(folder).acquire()
+    with building:
+        _holds.add(folder)
         if _is_whole(folder):
             return folder
         shutil.rmtree(folder, ignore_errors=True)
@@ -98,17 +138,6 @@ def cached(
     return folder
 
 
-@contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """A temporary name that becomes `path` only if the block ends well."""
-    temporary = path.with_name(f"{path.name}.{secrets.token_hex(4)}{PARTIAL}")
-    try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
 @dataclass(frozen=True)
 class Entry:
     folder: Path
@@ -121,9 +150,13 @@ class Entry:
         return self.folder.parent.name
 
     def remove(self) -> bool:
-        """Delete the entry, unless a process is building it."""
+        """Delete the entry, unless a process is building or using it."""
         try:
             with _lock(self.folder).acquire(timeout=0):
+                for use in self.folder.parent.glob(f"{self.folder.stem}.*.use"):
+                    with FileLock(use, timeout=0):
+                        pass
+                    use.unlink(missing_ok=True)  # of a process that was killed
                 shutil.rmtree(self.folder)
         except Timeout:
             return False

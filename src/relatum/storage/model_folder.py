@@ -1,18 +1,23 @@
-"""The saved-model format: a folder of JSON, safetensors and Parquet files, with a version."""
+"""The saved-model format: a folder of JSON, safetensors and Parquet files, with a version and their hashes."""
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from relatum.errors import RelatumError
-from relatum.storage.writing import read_json, write_json
+from relatum.runtime.errors import RelatumError
+from relatum.storage import migrations
+from relatum.storage.cache import file_digest
+from relatum.storage.json_files import read_json, write_json
 
-FORMAT_VERSION = 3  # each version so far only adds to the one before, so all are read as they are
-DESCRIPTION = "model.json"
+FORMAT_VERSION = 4
+DESCRIPTION, CARD = "model.json", "README.md"
+# Beside the model's folder: the run's labelled examples, where its corpus is, its curves and its checkpoints.
+DATA, CORPUS, HISTORY, CHECKPOINTS = "data.parquet", "corpus.json", "history.csv", "checkpoints"
 
 
 @dataclass(frozen=True)
@@ -21,32 +26,64 @@ class SavedModel:
     grain: str  # "patterns", "pairs" or "sentences"
     name: str
     settings: dict[str, Any]
+    hashes: Mapping[str, str]
+    examples: Callable[[], list[dict[str, Any]]]  # each with its `item`, `label` and `split`; none without the run
+
+    def verify(self) -> None:
+        for name, digest in self.hashes.items():
+            if name != CARD and file_digest(self.folder / name) != digest:
+                raise _damaged(self.folder / name)
+
+
+def _damaged(path: Path) -> RelatumError:
+    return RelatumError(f"{path} is missing or damaged. Copy the whole model folder again.")
 
 
 @contextmanager
-def saving(folder: Path, grain: str, name: str, settings: Mapping[str, Any]) -> Iterator[Path]:
-    """A folder to fill, which becomes `folder` only when it is whole."""
-    partial = folder.with_name(f".{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
+def saving(folder: Path, grain: str, name: str, settings: Mapping[str, Any], card: str) -> Iterator[Path]:
+    """A folder to fill, whose files move into `folder` only when they are all there."""
+    filled = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(filled, ignore_errors=True)
+    filled.mkdir(parents=True)
     try:
-        yield partial
-        sizes = {p.relative_to(partial).as_posix(): p.stat().st_size for p in partial.rglob("*") if p.is_file()}
+        yield filled
+        (filled / CARD).write_text(card, "utf-8")
+        names = sorted(path.relative_to(filled).as_posix() for path in filled.rglob("*") if path.is_file())
         description = {"format_version": FORMAT_VERSION, "grain": grain, "name": name, "settings": settings}
-        write_json(partial / DESCRIPTION, description | {"files": dict(sorted(sizes.items()))})
-        if (folder / DESCRIPTION).exists():
-            shutil.rmtree(folder)
-        partial.rename(folder)
+        description["files"] = {name: (filled / name).stat().st_size for name in names}
+        write_json(filled / DESCRIPTION, description | {"sha256": {name: file_digest(filled / name) for name in names}})
+        remove_model(folder)
+        for file in (*names, DESCRIPTION):  # the last makes the folder a model
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            os.replace(filled / file, folder / file)  # noqa: PTH105
     finally:
-        shutil.rmtree(partial, ignore_errors=True)
+        shutil.rmtree(filled, ignore_errors=True)
 
 
-def link(source: Path, target: Path) -> None:
-    """Share a file that never changes, so that a sweep's models hold one copy of their vectors."""
+def model_files(folder: Path) -> list[Path]:
+    """What Relatum wrote in a model's folder, its description first. Nothing, if it is someone else's."""
     try:
-        os.link(source, target)
-    except OSError:
-        shutil.copyfile(source, target)
+        description = read_json(folder / DESCRIPTION)
+        names = [DESCRIPTION, *description["files"]] if {"format_version", "grain"} <= set(description) else []
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+    return [folder / name for name in names if (folder / name).parent.resolve().is_relative_to(folder.resolve())]
+
+
+def remove_model(folder: Path) -> None:
+    """Files that the user put there stay."""
+    for path in model_files(folder):
+        path.unlink(missing_ok=True)
+        for parent in path.relative_to(folder).parents:
+            with suppress(OSError):
+                (folder / parent).rmdir()
+
+
+def _run_examples(folder: Path, digest: str | None) -> list[dict[str, Any]]:
+    import pyarrow.parquet as pq
+
+    path = folder.with_name(DATA)
+    return list(pq.ParquetFile(path).read().to_pylist()) if path.is_file() and file_digest(path) == digest else []
 
 
 def open_model(path: str | Path) -> SavedModel:
@@ -56,19 +93,24 @@ def open_model(path: str | Path) -> SavedModel:
         raise RelatumError(f"There is no run folder {given}.")
     if (given / "sweep.json").exists() and (best := read_json(given / "sweep.json")["best"]):
         given /= best
-    folder = next((f for f in (given, given / "model") if (f / DESCRIPTION).exists()), None)
+    folder = next((f.resolve() for f in (given, given / "model") if (f / DESCRIPTION).exists()), None)
     if folder is None:
         raise RelatumError(f"{given} holds no finished model: it has no model/{DESCRIPTION}.")
     try:
         description = read_json(folder / DESCRIPTION)
-        if description["format_version"] not in range(1, FORMAT_VERSION + 1):
-            raise RelatumError(
-                f"{folder} has format version {description['format_version']}, and this Relatum reads "
-                f"up to version {FORMAT_VERSION}. Upgrade Relatum."
-            )
+        if (version := description["format_version"]) not in range(1, FORMAT_VERSION + 1):
+            cause = f"{folder} has format version {version}, and this Relatum reads up to version {FORMAT_VERSION}"
+            raise RelatumError(f"{cause}. Upgrade Relatum.")
         for name, size in description["files"].items():
-            if not (folder / name).is_file() or (folder / name).stat().st_size != size:
-                raise RelatumError(f"{folder / name} is missing or damaged. Copy the whole model folder again.")
-        return SavedModel(folder, description["grain"], description["name"], description["settings"])
+            if name != CARD and not ((folder / name).is_file() and (folder / name).stat().st_size == size):
+                raise _damaged(folder / name)
+        grain, name, settings = description["grain"], description["name"], description["settings"]
+        if grain not in ("patterns", "pairs", "sentences"):
+            raise ValueError(grain)
+        if version < FORMAT_VERSION:
+            upgraded = migrations.upgrade(folder, grain, name, settings)
+            return SavedModel(folder, grain, name, upgraded, {}, partial(migrations.examples, folder, grain))
+        examples = partial(_run_examples, folder, settings.get("data_sha256"))
+        return SavedModel(folder, grain, name, settings, description["sha256"], examples)
     except (ValueError, KeyError, TypeError) as error:
         raise RelatumError(f"{folder / DESCRIPTION} is damaged or not a Relatum model.") from error

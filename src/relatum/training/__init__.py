@@ -1,1 +1,1 @@
-"""What every LightningModule and LightningDataModule shares."""
+"""What the grains share in training: recipes, Lightning plumbing, labels, calibration and scores."""

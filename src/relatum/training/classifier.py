@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from relatum.calibration import fit_temperature
+from relatum.training.calibration import fit_temperature
 from relatum.training.data import ExampleData
 from relatum.training.learner import Learner, Optimization
 

@@ -1,11 +1,16 @@
 """Batches as a function of the seed and the step, which is what makes runs resumable and parallel."""
 
+import signal
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
-from pytorch_lightning import LightningDataModule
+from pytorch_lightning import LightningDataModule, Trainer
 from torch.utils.data import DataLoader, Dataset
+
+from relatum.training.checkpoints import SIGNALS
 
 SORTED_BATCHES = 32  # items are sorted by length within this many: little padding, and still new company each epoch
 
@@ -82,23 +87,46 @@ class ExampleData(LightningDataModule):
     def train_dataloader(self) -> DataLoader[Step]:
         trainer = self.trainer
         assert trainer is not None
-        epoch, done = divmod(trainer.global_step, self.steps_per_epoch)
-        steps = Steps(self.train, self.batch_size, self.seed, epoch, trainer.global_rank, trainer.world_size)
-        return DataLoader(steps, batch_size=None, sampler=_Remaining(done, len(steps)), num_workers=self.workers)
+        epochs = _Epochs(self.train, self.batch_size, self.seed, trainer.global_rank, trainer.world_size)
+        return DataLoader(
+            epochs, batch_size=None, sampler=_Remaining(trainer, self.steps_per_epoch), num_workers=self.workers,
+            persistent_workers=self.workers > 0, worker_init_fn=_leave_signals_to_the_trainer,
+        )  # fmt: skip
 
     def val_dataloader(self) -> DataLoader[Step]:
         return DataLoader(self.validation_steps(), batch_size=None)
 
 
+class _Epochs(Dataset[Step]):
+    """Every step of a run by its number, so that one loader and its workers serve all the epochs."""
+
+    def __init__(self, examples: Examples, batch_size: int, seed: int, rank: int, ranks: int) -> None:
+        self.of_epoch = partial(Steps, examples, batch_size, seed, rank=rank, ranks=ranks)
+        self.current = self.of_epoch(0)
+
+    def __getitem__(self, number: int) -> Step:
+        epoch, step = divmod(number, len(self.current))
+        if epoch != self.current.epoch:
+            self.current = self.of_epoch(epoch)
+        return self.current[step]
+
+
 @dataclass
 class _Remaining:
-    """The steps left of an epoch. After a resume, Lightning counts those done towards the length."""
+    """The steps left of the epoch. After a resume, Lightning counts those done towards the length."""
 
-    done: int
-    total: int
+    trainer: Trainer
+    per_epoch: int
 
     def __len__(self) -> int:
-        return self.total
+        return self.per_epoch
 
-    def __iter__(self) -> Any:
-        return iter(range(self.done, self.total))
+    def __iter__(self) -> Iterator[int]:
+        done = self.trainer.global_step
+        return iter(range(done, done + self.per_epoch - done % self.per_epoch))
+
+
+def _leave_signals_to_the_trainer(_: int) -> None:
+    """A scheduler signals every process of a job, and the trainer needs its batches until it has a checkpoint."""
+    for number in SIGNALS:
+        signal.signal(number, signal.SIG_IGN)

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from relatum.hardware import has_bf16
-from relatum.labels import Splits
-from relatum.language.network import SpanClassifier
-from relatum.language.pretrained import MIN_BF16_WIDTH
-from relatum.language.prompts import Prompts
+from relatum.backbones.prompts import Prompts
+from relatum.backbones.runner import MIN_BF16_WIDTH
+from relatum.backbones.span_classifier import SpanClassifier
+from relatum.runtime.hardware import has_bf16
 from relatum.training.classifier import Classifier, LabelledBatch
 from relatum.training.data import ExampleData
-from relatum.training.thinning import skip_idle_examples, thin
+from relatum.training.importance_sampling import sample_by_error, skip_idle_examples
+from relatum.training.labels import Splits
 
 HEAD_RATE = 10.0  # as a share of lr: the head starts from nothing
 LAYER_DECAY = 0.9  # each layer's rate, as a share of that of the one above
@@ -60,7 +60,7 @@ class FineTuner(Classifier):
 
     def criterion(self, scores: Tensor, labels: Tensor) -> Tensor:
         if scores.requires_grad and scores.is_cpu:
-            thin(scores, labels)
+            sample_by_error(scores, labels)
         return super().criterion(scores, labels)
 
     @property

@@ -10,10 +10,11 @@ from typing import Annotated, Any, Literal
 import torch
 from annotated_types import Ge, Gt, Le
 from pytorch_lightning import LightningModule
+from pytorch_lightning.strategies import ParallelStrategy
 from torch import Tensor, nn
 
-from relatum.errors import RelatumError
-from relatum.hardware import keep_freed_memory
+from relatum.runtime.errors import RelatumError
+from relatum.runtime.hardware import keep_freed_memory
 from relatum.training.data import ExampleData, Step
 from relatum.training.row_adam import RowAdam, RowTable
 
@@ -62,15 +63,21 @@ class Learner(LightningModule):
         """A step uses few rows of a large table, so those are updated row by row."""
         tables = [module for module in self.modules() if isinstance(module, RowTable)]
         for table in tables:
-            table.sparse = self.trainer.world_size == 1  # NCCL cannot reduce sparse gradients
+            # DDP, on however many ranks, cannot reduce sparse gradients under NCCL.
+            table.sparse = not (isinstance(self.trainer.strategy, ParallelStrategy) or self._alters_gradients)
         by_rows = {id(table.weight) for table in tables}
         dense = [p for p in self.parameters() if p.requires_grad and id(p) not in by_rows]
         groups = [{"params": [t.weight], "rows": True, "lr": t.rate * self.optimization.lr} for t in tables]
         return [{"params": dense}, *groups] if dense else groups
 
+    @property
+    def _alters_gradients(self) -> bool:
+        """Lightning clips and unscales only dense gradients, and not for a fused optimizer."""
+        return bool(self.trainer.gradient_clip_val or getattr(self.trainer.precision_plugin, "scaler", None))
+
     def configure_optimizers(self) -> Any:
         settings = self.optimization
-        make = partial(RowAdam, fused=True) if settings.algorithm == "adam" else torch.optim.SGD
+        make = partial(RowAdam, fused=not self._alters_gradients) if settings.algorithm == "adam" else torch.optim.SGD
         optimizer = make(self.parameter_groups(), settings.lr, weight_decay=settings.weight_decay)
         total = (self.trainer.max_epochs or 1) * self._steps_per_epoch
 
@@ -85,8 +92,8 @@ class Learner(LightningModule):
     def on_train_batch_start(self, batch: Step, batch_idx: int) -> None:
         self._started = self._started or time.perf_counter()
         torch.default_generator.manual_seed(batch.seed)
-        if self.device.type == "cuda":
-            torch.cuda.manual_seed(batch.seed)
+        if self.device.type != "cpu":
+            torch.get_device_module(self.device.type).manual_seed(batch.seed)
 
     def training_step(self, step: Step, _: int) -> Tensor:
         loss = self.loss(step.batch)
@@ -140,6 +147,7 @@ class Learner(LightningModule):
 
     @property
     def _is_out_of_patience(self) -> bool:
+        """Lightning's EarlyStopping trains on when a run that it has stopped is resumed, which changes the weights."""
         epochs, within = divmod(self.global_step - self.best.get("step", 0), self._steps_per_epoch)
         return not within and epochs >= max(2, (self.optimization.patience or math.inf) / self._steps_per_epoch)
 

@@ -23,7 +23,8 @@ class RowAdam(torch.optim.AdamW):
     """
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
-        loss = closure() if closure else None
+        with torch.enable_grad():
+            loss = closure() if closure else None
         for group in self.param_groups:
             for table in group["params"] if group.get("rows") else ():
                 if table.grad is not None:

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Gt
 
-from relatum.corpus.shards import Corpus
-from relatum.corpus.vocabulary import Vocabulary, build_vocabulary
-from relatum.errors import RelatumError
+from relatum.annotation.shards import Corpus
+from relatum.annotation.vocabulary import Vocabulary, build_vocabulary
+from relatum.runtime.errors import RelatumError
 from relatum.storage.cache import cached
 from relatum.vectors.published import published_dim, published_vectors
 from relatum.vectors.table import WordVectors, resize, write_vectors
@@ -27,7 +27,7 @@ TYPICAL_NORM = 4.0  # about that of word2vec's own vectors, which the encoders' 
 @dataclass(frozen=True)
 class VectorSettings:
     source: Literal["auto", "word2vec", "warm", "published"] = "auto"
-    path: str | None = None  # a text file of vectors; it takes the place of `pipeline`
+    path: str | None = None  # a file of vectors; it takes the place of `pipeline`
     pipeline: str | None = "en_core_web_lg"
     # None scales with the corpus.
     min_count: Annotated[int, Gt(0)] | None = None
@@ -49,6 +49,12 @@ class VectorSettings:
                     f"Use dim={width}, or vectors=warm to project them."
                 )
 
+    def pretrained(self, corpus: Corpus | None) -> str | None:
+        """The published vectors that are used, if any are."""
+        is_large = corpus is not None and corpus.tokens >= SMALL_CORPUS
+        is_cold = self.source == "word2vec" or (self.source == "auto" and is_large and not self.path)
+        return None if is_cold else self.path or self.pipeline
+
     def threshold(self, corpus: Corpus) -> float:
         """word2vec's 1e-5 suits billions of words; on a small corpus it would discard nearly all."""
         return float(np.clip(1000 / corpus.tokens, 1e-5, 1e-3)) if self.subsample is None else self.subsample
@@ -58,7 +64,7 @@ def fitted_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVe
     """Word vectors with context vectors. Published word vectors stay fixed while the rest is fitted."""
     vocabulary = build_vocabulary(corpus, settings.min_count)
     is_large = corpus.tokens >= SMALL_CORPUS
-    cold = settings.source == "word2vec" or (settings.source == "auto" and is_large and not settings.path)
+    cold = settings.pretrained(corpus) is None
     published = None if cold else published_vectors(settings.path, settings.pipeline)
     epochs = settings.epochs or (5 if is_large else 10)
     subsample = settings.threshold(corpus)
@@ -83,6 +89,7 @@ def fitted_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVe
         "dim": dim,
         "epochs": epochs,
         "subsample": subsample,
+        "repeatable": settings.workers == 1,
     }
     return WordVectors(cached("vectors", key, build, f"{corpus.settings.label} (dim {dim})"))
 

@@ -11,7 +11,7 @@ import safetensors.numpy
 import safetensors.torch
 from torch import Tensor
 
-from relatum.storage.model_folder import link
+from relatum.storage.safe_writes import link
 
 WORDS, VECTORS, CONTEXT = "words.parquet", "vectors.safetensors", "context.safetensors"
 
@@ -22,9 +22,16 @@ class WordVectors:
 
     folder: Path
 
+    def __post_init__(self) -> None:
+        _ = self._words, self.vectors  # now, as the folder may be replaced or pruned
+
+    @cached_property
+    def _words(self) -> pa.Table:
+        return pq.ParquetFile(self.folder / WORDS).read()
+
     @cached_property
     def words(self) -> list[str]:
-        return list(pq.ParquetFile(self.folder / WORDS).read()["word"].to_pylist())
+        return list(self._words["word"].to_pylist())
 
     @cached_property
     def index(self) -> dict[str, int]:

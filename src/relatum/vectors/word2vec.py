@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from relatum.corpus.annotated import Annotated
-from relatum.corpus.shards import Corpus
-from relatum.corpus.vocabulary import Vocabulary
-from relatum.workers import run_all
+from relatum.annotation.annotated import Annotated
+from relatum.annotation.shards import Corpus
+from relatum.annotation.vocabulary import Vocabulary
+from relatum.runtime.workers import run_all
 
 WINDOW = 5
 NEGATIVES = 5

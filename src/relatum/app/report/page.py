@@ -10,11 +10,13 @@ import jinja2
 from matplotlib.figure import Figure
 
 from relatum.app.display import cell_text
-from relatum.app.output import check_target, opened
+from relatum.app.output import opened
 from relatum.app.report.plots import styled
 from relatum.app.report.sections import sections
+from relatum.app.run_folders import own_files
 from relatum.app.runs import OUTPUTS, Run, runs_under, shown
-from relatum.errors import RelatumError
+from relatum.runtime.errors import RelatumError
+from relatum.storage.safe_writes import check_target
 from relatum.storage.writing import column_names
 
 
@@ -43,7 +45,7 @@ def write_report(paths: Sequence[str | Path], target: str | Path | None = None) 
     folders = [Path(path) for path in paths]
     runs = _gather(folders)
     page = Path(target) if target else folders[0] / "report.html"
-    check_target(page)
+    check_target(page, (path for run in runs for path in own_files(run.folder)))
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     environment.filters |= {"cell": cell_text, "columns": column_names, "image": _as_image}
     environment.tests["figure"] = lambda content: isinstance(content, Figure)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import Figure
 
-import relatum
 from relatum.app.report import plots
-from relatum.app.runs import HISTORY, Run
+from relatum.app.runs import Run
 from relatum.app.summaries import best_per_cell, score_rows, summary_rows
+from relatum.storage.model_folder import HISTORY, open_model
 from relatum.storage.writing import Record
 
 MAPPED_PATTERNS = 150
@@ -31,7 +31,7 @@ def sections(runs: Sequence[Run]) -> Iterator[Section]:
     scored = best_per_cell([run for run in runs if run.record["program"] == "evaluate" and run.finished])
     for task in dict.fromkeys(run.labels["task"] for run in scored):
         yield from _scores(task, [run for run in scored if run.labels["task"] == task])
-    finished = sorted((run for run in trained if run.finished), key=lambda run: run.merit, reverse=True)
+    finished = sorted((run for run in trained if run.finished), key=lambda run: run.validation_score, reverse=True)
     if encoders := [run for run in finished if run.labels["grain"] == "patterns" and (run.folder / "model").is_dir()]:
         yield from encoder_sections(next((run for run in encoders if run.labels["model"] == "gac"), encoders[0]))
     yield from loss_sections(finished)
@@ -83,10 +83,11 @@ def loss_sections(runs: Sequence[Run]) -> Iterator[Section]:
 
 def encoder_sections(run: Run) -> Iterator[Section]:
     from relatum.patterns.encoders import GAC
+    from relatum.patterns.model import PatternModel
     from relatum.patterns.similarity import gate_traces
     from relatum.vectors.table import unit_length
 
-    model = relatum.load(run.folder)
+    model = PatternModel(open_model(run.folder))
     composed = [pattern for pattern in model.patterns if " " in pattern]
     if isinstance(model.encoder, GAC):
         traced = [p for p in composed if 2 <= p.count(" ") <= 4][:TRACED_PATTERNS] or composed[:TRACED_PATTERNS]

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from relatum.arrays import owners, ranges
 from relatum.patterns.clustering import nearest
 from relatum.patterns.lexicon import Phrases
 from relatum.patterns.windows import CONTEXT, Windows
+from relatum.runtime.arrays import owners, ranges
 from relatum.vectors.table import unit_length
 
 NEIGHBOURS = 48

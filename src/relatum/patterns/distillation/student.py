@@ -1,4 +1,4 @@
-"""The student, its lessons, and the LightningModule that teaches them."""
+"""The student, its examples, and the LightningModule that teaches them."""
 
 import zlib
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from relatum.errors import RelatumError
 from relatum.patterns.encoders import GAC, PatternBatch
 from relatum.patterns.lexicon import Phrases
+from relatum.runtime.errors import RelatumError
 from relatum.training.data import ExampleData
 from relatum.training.learner import Learner, Optimization
 from relatum.training.row_adam import RowTable
@@ -53,7 +53,7 @@ class Student(nn.Module):
 
 
 @dataclass
-class Lesson:
+class TargetBatch:
     vocabulary: Tensor
     patterns: PatternBatch  # item by item
     vectors: Tensor  # the sentence encoder's, or zeros where it was not asked
@@ -64,7 +64,7 @@ class Lesson:
 
 
 @dataclass
-class Lessons:
+class TargetExamples:
     """An item is a row of `numbers`: one of `phrases`, or two with a cosine. `vectors` ends in a zero row."""
 
     phrases: Phrases
@@ -75,10 +75,10 @@ class Lessons:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def batch(self, items: np.ndarray, epoch: int, random: np.random.Generator) -> Lesson:
+    def batch(self, items: np.ndarray, epoch: int, random: np.random.Generator) -> TargetBatch:
         numbers = self.numbers[items].ravel()
         vocabulary, local = self.phrases.renumbered(numbers)
-        return Lesson(
+        return TargetBatch(
             torch.from_numpy(vocabulary),
             PatternBatch.of(local, np.arange(len(numbers))),
             torch.from_numpy(self.vectors[np.minimum(numbers, len(self.vectors) - 1)]),
@@ -86,18 +86,18 @@ class Lessons:
         )
 
 
-class LessonData(ExampleData):
+class TargetData(ExampleData):
     """Items are held out by a hash of their text, so that all jobs on a corpus validate on the same ones."""
 
-    def __init__(self, lessons: Lessons, texts: Sequence[str], batch_size: int, seed: int) -> None:
-        if len(lessons) < 2:
+    def __init__(self, examples: TargetExamples, texts: Sequence[str], batch_size: int, seed: int) -> None:
+        if len(examples) < 2:
             raise RelatumError("The corpus has too few relational patterns to distil a model on.")
-        hashes = [zlib.crc32("\n".join(texts[number] for number in row).encode()) for row in lessons.numbers.tolist()]
+        hashes = [zlib.crc32("\n".join(texts[number] for number in row).encode()) for row in examples.numbers.tolist()]
         held, rest = np.split(np.argsort(hashes, kind="stable"), [max(1, len(hashes) // HELD_OUT)])
 
-        def part(items: np.ndarray) -> Lessons:
-            cosines = None if lessons.cosines is None else lessons.cosines[items].astype(np.float32)
-            return Lessons(lessons.phrases, lessons.vectors, lessons.numbers[items], cosines)
+        def part(items: np.ndarray) -> TargetExamples:
+            cosines = None if examples.cosines is None else examples.cosines[items].astype(np.float32)
+            return TargetExamples(examples.phrases, examples.vectors, examples.numbers[items], cosines)
 
         super().__init__(part(rest), part(held), batch_size, seed)
 
@@ -112,7 +112,7 @@ class Distiller(Learner):
         super().__init__(student, optimization)
         self.retention = retention
 
-    def loss(self, batch: Lesson) -> Tensor:
+    def loss(self, batch: TargetBatch) -> Tensor:
         directions = F.normalize(self.network(batch.vocabulary, batch.patterns).float())
         imitation = (batch.vectors * (batch.vectors - directions)).sum(dim=1).mean()
         if batch.cosines is None:

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from relatum.language.pretrained import for_inference, identity, load_pretrained, unpadded_outputs
-from relatum.patterns.entailment import MAX_TOKENS, Entailment, statement
-from relatum.progress import track
+from relatum.backbones.entailment import MAX_TOKENS, Entailment
+from relatum.backbones.runner import Runner, identity
+from relatum.patterns.entailment import statement
+from relatum.runtime.progress import track
 from relatum.storage.cache import cached
 from relatum.vectors.table import unit_length
 
@@ -22,17 +23,12 @@ PART = 20_000  # items; a killed run loses no more
 def sentence_vectors(name: str, patterns: Sequence[str]) -> np.ndarray:
     """A sentence encoder's mean state for each "X pattern Y", centred and of unit length."""
 
-    @functools.cache
-    def teacher() -> tuple[Any, Any]:
-        tokenizer, model = load_pretrained(name)
-        return tokenizer, for_inference(model)
+    teacher = functools.cache(lambda: Runner(name))
 
     def encode(part: Sequence[str]) -> np.ndarray:
-        tokenizer, model = teacher()
-        rows = tokenizer(list(map(statement, part)), truncation=True, max_length=MAX_TOKENS, split_special_tokens=True)
-        vectors = np.zeros((len(part), model.config.hidden_size), np.float16)
-        for places, outputs in unpadded_outputs(model, rows, "Encoding patterns"):
-            vectors[places] = unit_length(outputs[0].float().mean(dim=1).cpu().numpy())
+        vectors = np.zeros((len(part), teacher().config.hidden_size), np.float16)
+        for items, states in teacher().run([list(map(statement, part))], MAX_TOKENS, "Encoding patterns"):
+            vectors[items] = unit_length(states.mean(axis=1))
         return vectors
 
     vectors = _remembered("encoder", name, patterns, encode).astype(np.float32)
@@ -42,7 +38,9 @@ def sentence_vectors(name: str, patterns: Sequence[str]) -> np.ndarray:
 def entailment_odds(name: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     """In one direction only: for the same work, twice as many pairs teach more."""
     teacher = functools.cache(lambda: Entailment(name))
-    return _remembered("entailment", name, pairs, lambda part: teacher().one_way(part))
+    return _remembered(
+        "entailment", name, pairs, lambda part: teacher().log_odds([(statement(a), statement(b)) for a, b in part])
+    )
 
 
 def _remembered(role: str, name: str, items: Sequence[Any], ask: Callable[[Any], np.ndarray]) -> np.ndarray:

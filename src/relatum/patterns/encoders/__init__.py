@@ -3,8 +3,8 @@
 from relatum.patterns.encoders.base import Encoder, PatternBatch
 from relatum.patterns.encoders.gac import GAC
 from relatum.patterns.encoders.nocomp import NoComp
-from relatum.registry import gathered
+from relatum.runtime.plugins import registered
 
 __all__ = ["ENCODERS", "GAC", "Encoder", "NoComp", "PatternBatch"]
 
-ENCODERS: dict[str, type[Encoder]] = gathered(__name__, "ENCODERS")
+ENCODERS: dict[str, type[Encoder]] = registered(__name__, "ENCODERS")

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from relatum.arrays import offsets_of, ranges
 from relatum.patterns.lexicon import Phrases
-from relatum.prefix_tree import PrefixTree
+from relatum.runtime.arrays import offsets_of, ranges
+from relatum.training.prefix_tree import PrefixTree
 
 
 @dataclass

@@ -30,9 +30,9 @@ class Recurrent(Encoder):
         x = vectors.index_select(0, tree.symbols)
         # Each product is taken once: for each distinct word, and for each node that has children.
         order = torch.cat(tree.inputs)
-        words, offered = (rows.index_select(0, order).split(tree.sizes) for rows in (x, self.from_word(x)))
+        words, projected = (rows.index_select(0, order).split(tree.sizes) for rows in (x, self.from_word(x)))
         with self.from_state.one_pass():
-            for word, z, sources, parents in zip(words, offered, tree.sources, tree.parents, strict=True):
+            for word, z, sources, parents in zip(words, projected, tree.sources, tree.parents, strict=True):
                 if state:
                     state = tuple(part.index_select(0, sources) for part in state)
                     z = z + self.recur(state[0]).index_select(0, parents)

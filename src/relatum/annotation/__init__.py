@@ -1,0 +1,1 @@
+"""`Document`s in, shards of annotated sentences out, each sentence with its source."""

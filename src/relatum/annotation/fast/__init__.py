@@ -1,0 +1,1 @@
+"""spaCy's English pipelines, run several times faster on their own weights."""

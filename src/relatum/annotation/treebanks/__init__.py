@@ -1,0 +1,1 @@
+"""Formats that come annotated, a token a line."""

@@ -1,0 +1,106 @@
+"""A pretrained text encoder under a linear classifier: the network of `fusion` and of `marker`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+import safetensors.torch
+import torch
+import torch.nn.functional as F
+from annotated_types import Ge, Lt
+from torch import Tensor, nn
+
+from relatum.backbones.prompts import PromptBatch, Prompter, Prompts
+from relatum.backbones.runner import Runner, load_pretrained, load_tokenizer
+from relatum.runtime.errors import RelatumError
+
+FOLDER, HEAD = "backbone", "head.safetensors"
+
+
+@dataclass(frozen=True)
+class BackboneSettings:
+    name: str  # on the Hugging Face Hub, or a folder
+    frozen: Annotated[float, Ge(0), Lt(1)]  # the share of the layers, from the bottom, that are not tuned
+    dropout: Annotated[float, Ge(0), Lt(1)]
+
+    @property
+    def public_name(self) -> str:
+        return Path(self.name).name if Path(self.name).expanduser().is_dir() else self.name
+
+    def check(self) -> None:
+        """Refuse what can be known to fail, before the corpus is parsed."""
+        Prompter(load_tokenizer(self.name))
+
+
+class SpanClassifier(nn.Module):
+    """Scores from the mean states of the whole text, of x and of y."""
+
+    def __init__(self, backbone: Any, labels: int) -> None:
+        super().__init__()
+        self.backbone = backbone
+        self.head = nn.Linear(3 * backbone.config.hidden_size, labels)
+        for parameter in self.head.parameters():
+            nn.init.zeros_(parameter)  # so that no noise reaches the pretrained layers
+
+    @property
+    def layers(self) -> list[nn.Module]:
+        depth = self.backbone.config.num_hidden_layers
+        return next(list(m) for m in self.backbone.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
+
+    def forward(self, batch: PromptBatch) -> Tensor:
+        device = self.head.weight.device
+        states = self.backbone(input_ids=batch.tokens.to(device), attention_mask=batch.mask.to(device))[0]
+        with torch.autocast(device.type, enabled=False):
+            return _span_scores(states.float(), batch, self.head.weight, self.head.bias)
+
+
+def _span_scores(states: Tensor, batch: PromptBatch, weight: Tensor, bias: Tensor) -> Tensor:
+    scores = F.linear((batch.pooling.to(states.device) @ states).flatten(1), weight, bias)
+    return scores.unflatten(0, (-1, batch.readings)).mean(dim=1)
+
+
+@dataclass
+class Backbone:
+    """One that is being fine-tuned."""
+
+    prompter: Prompter
+    network: SpanClassifier
+
+    @classmethod
+    def new(cls, settings: BackboneSettings, labels: int) -> Self:
+        """Only the upper layers learn. The embeddings alone are half of the weights, and gain little by it."""
+        tokenizer, backbone = load_pretrained(settings.name)
+        prompter = Prompter(tokenizer)
+        if backbone.config.is_encoder_decoder:
+            raise RelatumError(f"{settings.name} has a decoder. A backbone must be a text encoder of BERT's kind.")
+        network = SpanClassifier(backbone.requires_grad_(False), labels)
+        for layer in network.layers[int(settings.frozen * len(network.layers)) :]:
+            layer.requires_grad_(True)
+        for module in backbone.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = settings.dropout
+        return cls(prompter, network)
+
+    def write(self, folder: Path) -> None:
+        """In float16, which halves the size. The network is left rounded likewise."""
+        self.prompter.tokenizer.save_pretrained(folder / FOLDER)
+        self.network.backbone.half().save_pretrained(folder / FOLDER)
+        self.network.backbone.float()
+        safetensors.torch.save_file(self.network.head.state_dict(), folder / HEAD)
+
+
+class SavedBackbone:
+    def __init__(self, folder: Path) -> None:
+        self.runner, self.head = Runner(str(folder / FOLDER)), safetensors.torch.load_file(folder / HEAD)
+        self.prompter = Prompter(self.runner.tokenizer)
+
+    def scores(self, prompts: Prompts) -> np.ndarray:
+        def inputs(items: np.ndarray) -> dict[str, np.ndarray]:
+            batch = prompts.batch(items)
+            return {"input_ids": batch.tokens.numpy(), "attention_mask": batch.mask.numpy()}
+
+        scores = np.zeros((len(prompts.lengths), len(self.head["bias"])), np.float32)
+        for items, states in self.runner.batches(prompts.lengths, inputs, "Reading"):
+            scores[items] = _span_scores(torch.from_numpy(states), prompts.batch(items), **self.head).numpy()
+        return scores

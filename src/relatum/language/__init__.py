@@ -1,1 +1,0 @@
-"""Pretrained transformers: loading them, and reading a text with two marked spans."""

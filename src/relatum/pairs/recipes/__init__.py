@@ -1,0 +1,1 @@
+"""The pair models, a file each."""

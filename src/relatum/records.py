@@ -1,0 +1,65 @@
+"""What users get back."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypedDict
+
+
+class Source(NamedTuple):
+    """Where a sentence stands. `start` and `end` count characters of the document's text, and `page` counts from 1."""
+
+    document: str = ""
+    page: int | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    path: str  # such as X/NOUN/nsubj/>_be/AUX/ROOT/^_Y/NOUN/attr/<
+    gloss: str  # the path's words in the order of the sentence: "X be Y"
+    sentence: str
+    count: int = 1  # how often the path joins the two terms
+    document: str = ""
+    page: int | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    label: str
+    probabilities: dict[str, float]
+    evidence: list[Evidence] = field(default_factory=list)
+    note: str = ""  # what the model had to do without, if anything
+
+
+@dataclass(frozen=True)
+class Link:
+    """A discovered relation from x to y."""
+
+    x: str
+    relation: str
+    y: str
+    probability: float
+    evidence: list[Evidence]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    name: str  # the member that is most central, with a lean to the most frequent
+    members: list[str]
+    count: int  # of mentions in the input
+
+
+class Relation(TypedDict):
+    """An item of spaCy's `doc._.relations`. `x` and `y` count tokens, and `x_chars` and `y_chars` characters."""
+
+    label: str
+    probability: float
+    path: str
+    x: tuple[int, int]
+    y: tuple[int, int]
+    x_text: str
+    y_text: str
+    x_chars: tuple[int, int]
+    y_chars: tuple[int, int]

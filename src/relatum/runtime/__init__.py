@@ -1,0 +1,1 @@
+"""What every package needs: errors, hardware, workers, progress and optional extras."""

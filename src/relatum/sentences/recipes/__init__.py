@@ -1,0 +1,1 @@
+"""The sentence models, a file each."""

@@ -1,0 +1,160 @@
+import json
+import pickle
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import relatum
+from relatum.backbones.prompts import Prompter
+from relatum.backbones.runner import load_pretrained, load_tokenizer
+from relatum.training.data import Steps
+from relatum.training.finetuning import PromptExamples
+from tests.conftest import examples
+
+transformers = pytest.importorskip("transformers")
+PAIRS = [("dog", "animal"), ("wheel", "car"), ("oak", "valley"), ("ferret", "animal"), ("[SEP] =1+1", "long " * 9)]
+SENTENCES = [
+    "The <e1>fire</e1> was caused by the <e2>storm</e2>.",
+    "The <e2>fire</e2> was caused by the <e1>storm</e1>.",
+    "The <e1>dog</e1> stands near the <e2>forest</e2> " + "in the valley " * 600,
+]
+
+
+def tuning(tiny):
+    return f"model.backbone.name={tiny}", "lr=0.003", "optimizer.batch_size=16"
+
+
+def validation_loss(model):
+    pairs, gold = examples(model, "validation")
+    return -np.mean([np.log(a.probabilities[label]) for a, label in zip(model.predict(pairs), gold, strict=True)])
+
+
+@pytest.fixture(scope="module")
+def fusion(train, files, tiny):
+    lexnet = "model.lexnet.lr=0.01", "model.lexnet.batch_size=20", "model.lexnet.steps=100"
+    return train("model=fusion", f"data.path={files.pairs}", *lexnet, *tuning(tiny))
+
+
+@pytest.fixture(scope="module")
+def marker(train, files, tiny):
+    return train("model=marker", f"data.path={files.sentences}", *tuning(tiny))
+
+
+@pytest.mark.parametrize("length", [3, 15, 40, 200])
+def test_deberta_with_nearby_positions_only_equals_the_library(tiny, length):
+    tokens = torch.randint(4, 20, (2, length), generator=torch.Generator().manual_seed(length))
+    stock = transformers.AutoModel.from_pretrained(tiny)
+    torch.testing.assert_close(load_pretrained(tiny)[1](tokens)[0], stock(tokens)[0])
+
+
+@given(st.lists(st.text("dog cat@#[SEP]\n\0", max_size=300), min_size=5, max_size=5), st.booleans())
+def test_any_text_gives_a_bounded_prompt_with_its_marks_in_place(tiny, parts, y_first):
+    tokenizer = load_tokenizer(tiny)
+    ((prompt,),) = Prompter(tokenizer).sentences([(parts, y_first)], context=4).readings
+    words = tokenizer.convert_ids_to_tokens(prompt.tokens)
+    assert [words[place] for span in (prompt.x, prompt.y) for place in (span[0], span[-1])] == list("@@##")
+    assert (prompt.y.start < prompt.x.start, words.count("[SEP]")) == (y_first, 1)
+    assert len(words) < 170
+
+
+def test_batches_of_like_lengths_still_hold_each_item_once(tiny):
+    pairs = [("dog " * (1 + n % 7), "cat") for n in range(300)]
+    prompts = PromptExamples(Prompter(load_tokenizer(tiny)).pairs(pairs), np.arange(300), True)
+    steps = [step.batch for step in Steps(prompts, 10, seed=0, epoch=1)]
+    assert sorted(torch.cat([batch.labels for batch in steps]).tolist()) == list(range(300))
+    assert np.mean([batch.inputs.mask.float().mean() for batch in steps]) > 0.97
+
+
+def test_a_fusion_adds_its_halves_and_still_gives_evidence(fusion, tmp_path):
+    model = relatum.load(shutil.copytree(fusion / "model", tmp_path / "moved"))
+    answers = model.predict(PAIRS)
+    assert [answer.label for answer in answers[:3]] == ["hyper", "part", "random"]
+    assert answers[1].evidence[0].sentence == "The wheel is part of the car."
+    for pair, answer in zip(PAIRS, answers, strict=True):
+        assert model.predict([pair])[0].probabilities == pytest.approx(answer.probabilities, abs=1e-4)
+
+    loss = validation_loss(relatum.load(fusion))
+    assert loss == pytest.approx(json.loads((fusion / "metrics.json").read_text())["val_loss"], rel=0.05, abs=1e-3)
+    assert {link.relation for link in model.discover()} == {"hyper", "part"}
+    model.backbone = None
+    assert model.predict(PAIRS[:1])[0].probabilities != pytest.approx(answers[0].probabilities, abs=1e-6)
+
+
+def test_a_fusion_weighs_its_halves_pair_by_pair_when_terms_differ_in_length(train, files, tiny, tmp_path):
+    rows = files.pairs.read_text().splitlines(keepends=True)
+    (tmp_path / files.pairs.name).write_text("".join("big " * (n % 4) + row for n, row in enumerate(rows)))
+    options = f"data.path={tmp_path / files.pairs.name}", "model.lexnet.lr=0.01", "model.lexnet.steps=30"
+    run = train("model=fusion", *options, *tuning(tiny))
+    model = relatum.load(run)
+    loss = validation_loss(model)
+    assert loss == pytest.approx(json.loads((run / "metrics.json").read_text())["val_loss"], rel=0.01, abs=1e-3)
+
+
+def test_a_marker_learns_directions_and_needs_only_its_own_folder(marker, tmp_path):
+    model = relatum.load(shutil.copytree(marker / "model", tmp_path / "moved"))
+    answers = model.predict(SENTENCES)
+    assert [answer.label for answer in answers[:2]] == ["Cause-Effect(e2,e1)", "Cause-Effect(e1,e2)"]
+    assert answers[0].evidence[0].gloss == "X cause by Y"
+    for sentence, answer in zip(SENTENCES, answers, strict=True):
+        assert model.predict([sentence])[0].probabilities == pytest.approx(answer.probabilities, abs=1e-4)
+    assert {path.suffix for path in model.folder.rglob("*.*")} == {".json", ".safetensors", ".md"}
+
+
+def test_threads_get_the_answers_of_one(fusion, marker):
+    sentences = [[SENTENCES[0].replace(" was ", " was" + " the" * n + " ")] for n in range(30)]
+    for run, asked in ((marker, sentences), (fusion, [[("dog " * n + "cat", "animal")] for n in range(20)])):
+        model = relatum.load(run)
+        alone = [model.predict(items)[0].probabilities for items in asked]
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(1e-5)
+        try:
+            with ThreadPoolExecutor(4) as pool:
+                together = list(pool.map(model.predict, asked * 3))
+        finally:
+            sys.setswitchinterval(usual)
+        assert [answer.probabilities for (answer,) in together] == [pytest.approx(p, abs=1e-5) for p in alone * 3]
+
+
+def test_both_can_be_pickled(fusion, marker):
+    for run, asked in ((fusion, PAIRS), (marker, SENTENCES)):
+        answers = (model := relatum.load(run)).predict(asked)
+        assert pickle.loads(pickle.dumps(model)).predict(asked) == answers
+
+
+def test_both_are_scored_and_reported_like_any_other(command, fusion, marker):
+    assert "weighted_f1" in command("evaluate", "task=pairs", f"run={fusion}", "logger=csv").ok().out
+    assert "macro_f1" in command("evaluate", "task=semeval", f"run={marker}", "logger=csv").ok().out
+    assert "fusion" in relatum.report("outputs", fusion, marker).read_text()
+
+
+def test_fine_tuning_resumes_exactly_and_keeps_frozen_weights_out_of_checkpoints(command, small, files, tiny):
+    options = [*small, "model=marker", f"data.path={files.sentences}", *tuning(tiny), "model.backbone.dropout=0.1"]
+    command("train", *options, "trainer.max_steps=12", "hydra.run.dir=whole").ok()
+    command("train", *options, "trainer.max_steps=3", "hydra.run.dir=parts").ok()
+    command("train", "resume=parts", "trainer.max_steps=12").ok()
+    whole, parts = (torch.load(f"{run}/checkpoints/last.ckpt")["state_dict"] for run in ("whole", "parts"))
+    torch.testing.assert_close(whole, parts, rtol=0, atol=0)
+    assert not any("embeddings" in name for name in whole)
+
+
+def test_a_wrong_backbone_is_refused_at_once(command, small, tiny, tmp_path, monkeypatch):
+    (tmp_path / "nothing").mkdir()
+    options = ["model=fusion", "corpus.path=nowhere", "logger=csv"]
+    assert "Cannot load the pretrained" in command("train", *options, "model.backbone.name=./nothing").cause()
+    assert "takes no encoder" in command("train", *small, "model=marker", "features=full", *tuning(tiny)).cause()
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    assert "'transformers' extra" in command("train", *options).cause()
+
+
+def test_a_pickled_backbone_is_never_opened(tiny, tmp_path):
+    folder = shutil.copytree(tiny, tmp_path / "pickled")
+    torch.save(load_pretrained(tiny)[1].state_dict(), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(relatum.RelatumError, match="Cannot load"):
+        load_pretrained(str(folder))
