@@ -53,7 +53,7 @@ class Labels(list[str]):
         self.null = self._named_as_null() if null is None else list(null)
 
     def _named_as_null(self) -> list[str]:
-        are_codes = len(self) > 2 and all(name.lstrip("-").isdecimal() for name in self)  # 0 is one among many
+        are_codes = len(self) > 2 and all(label_key(name).lstrip("-").isdecimal() for name in self)  # 0 is one among many
         found = ([name for name in self if label_key(name) in names] for names in (NO_RELATION, NEGATIVE))
         return [] if are_codes else next(filter(None, found), [])
 
@@ -93,7 +93,8 @@ def numbered(names: Iterable[str], labels: Sequence[str]) -> np.ndarray:
 
 
 def label_key(label: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", label).split()).casefold().removesuffix(".")
+    key = "".join(unicodedata.normalize("NFKC", label).split()).casefold().removesuffix(".")
+    return key.removesuffix(".0") if key[:1].isdecimal() else key  # as pandas may write an integer
 
 
 def normalise_labels(rows: Sequence[Labelled[T]], labels: Sequence[str]) -> list[Labelled[T]]:

@@ -34,7 +34,7 @@ def find_header(path: Path, rows: list[Row], wanted: Columns, layout: Layout) ->
             return index, True
     top, body = rows[first], [row for row in rows[first + 1 : SAMPLE_ROWS] if row.cells != rows[first].cells]
     columns = [(cell, _column(body, place)) for place, cell in enumerate(top.cells) if cell]
-    if layout.header or not body or any(cell in below for cell, below in columns):
+    if layout.header or not body or any(cell.lower() in map(str.lower, below) for cell, below in columns):
         return first, bool(layout.header)
 
     names = [_is_heading(cell, len(columns) > 1) and not _mostly(map(_is_heading, below)) for cell, below in columns]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from relatum.storage.text_files import check_expansion, decode_lines
 from relatum.storage.writing import as_text
 
 ZIP, OLD_WORKBOOK, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+_REMARK = re.compile(r"```\w*\s*$|// [^\t,;|]*$")
 GROUP = "relation"  # the column for the keys of an object that holds lists of records
 
 
@@ -30,7 +32,8 @@ def read_grid(
         return _parquet_rows(path, content), 0
     if is_binary_table(content):
         return _sheet_rows(path, content, wanted, layout), None
-    lines = list(decode_lines(path, io.BytesIO(content), encoding))
+    # A table that was copied from a page or a chat may bring its code fence and comments.
+    lines = ["\n" if _REMARK.match(line) else line for line in decode_lines(path, io.BytesIO(content), encoding)]
     if JSON_START.match(text := "".join(lines)):
         return _json_rows(path, list(json_values(path, text)), wanted)
     rows = delimited_rows(path, lines, wanted)
