@@ -7,7 +7,7 @@ setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,dashboard,dask,launchers,transformers]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,dashboard,dask,launchers]'
 	touch $@
 
 run: setup

@@ -1,7 +1,7 @@
 # @package _global_
 lr: 0.003
 model:
-  _target_: relatum.patterns.recipes.SkipGramEncoder
+  _target_: relatum.patterns.recipes.skipgram.SkipGramEncoder
   grain: patterns
   min_pairs: null  # distinct argument pairs that a pattern needs; null scales with the corpus
   hold_out: null  # relpatsim, or a file of rated pairs: its patterns are not trained on

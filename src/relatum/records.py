@@ -46,9 +46,10 @@ class Link:
 
 @dataclass(frozen=True)
 class Cluster:
-    name: str  # the member that is most central, with a lean to the most frequent
+    name: str  # its most mentioned member
     members: list[str]
     count: int  # of mentions in the input
+    inverse: str = ""  # the name of the group that says the same with X and Y exchanged
 
 
 class Relation(TypedDict):

@@ -1,38 +1,56 @@
 """Whether one text implies another, by a pretrained entailment model."""
 
 import functools
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from relatum.backbones.runner import Runner
+from relatum.backbones.runner import Runner, identity
 from relatum.runtime.errors import RelatumError
+from relatum.storage.answers import remembered
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MAX_TOKENS = 128
+ENTAILS, NEUTRAL, CONTRADICTS = range(3)
+Pairs = Sequence[tuple[str, str]]
 
 
 class Entailment:
-    def __init__(self, name: str = DEFAULT_MODEL) -> None:
-        self.runner = Runner(name, "AutoModelForSequenceClassification")
-        labels = {label.lower(): index for label, index in self.runner.config.label2id.items()}
-        if not {"entailment", "contradiction"} <= set(labels):
-            raise RelatumError(f"{name} is no entailment model: its labels are {', '.join(labels)}.")
-        self.entails, self.contradicts = labels["entailment"], labels["contradiction"]
+    """The model is loaded when it is first asked something that the cache lacks."""
 
-    def log_odds(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        """log P(entails) − log P(contradicts), from the first text of each pair to the second."""
-        asked = {pair: place for place, pair in enumerate(dict.fromkeys(pairs))}
-        odds = np.zeros(len(asked), np.float32)
-        for items, logits in self.runner.run(list(zip(*asked, strict=True)), MAX_TOKENS, "Judging") if asked else ():
-            odds[items] = logits[:, self.entails] - logits[:, self.contradicts]
-        return odds[[asked[pair] for pair in pairs]]
+    def __init__(self, name: str = DEFAULT_MODEL) -> None:
+        self.name, self.key = name, {"entailment": identity(name)}
+
+    @functools.cached_property
+    def runner(self) -> Runner:
+        return Runner(self.name, "AutoModelForSequenceClassification")
+
+    def logits(self, pairs: Pairs) -> np.ndarray:
+        """[pairs, 3]: that the first text entails the second, says nothing of it, or contradicts it."""
+        questions = [json.dumps(pair) for pair in pairs]
+        rows = remembered(self.key, self.name, questions, lambda places: self._ask([pairs[n] for n in places]))
+        return rows.astype(np.float32).reshape(-1, 3)
+
+    def log_odds(self, pairs: Pairs) -> np.ndarray:
+        """log P(entails) − log P(contradicts)"""
+        logits = self.logits(pairs)
+        return np.asarray(logits[:, ENTAILS] - logits[:, CONTRADICTS])
+
+    def _ask(self, pairs: Pairs) -> np.ndarray:
+        labels = {label.lower(): index for label, index in self.runner.config.label2id.items()}
+        if not {"entailment", "neutral", "contradiction"} <= set(labels):
+            raise RelatumError(f"{self.name} is no entailment model: its labels are {', '.join(labels)}.")
+        rows = np.zeros((len(pairs), len(labels)), np.float32)
+        for items, logits in self.runner.run(list(zip(*pairs, strict=True)), MAX_TOKENS, "Judging"):
+            rows[items] = logits
+        return rows[:, [labels["entailment"], labels["neutral"], labels["contradiction"]]]
 
 
 @functools.lru_cache(maxsize=1)
 def entailment_model(name: str) -> Entailment:
     """`nli`, or an entailment model's name (`owner/model`) or folder."""
     if name != "nli" and "/" not in name and not Path(name).is_dir():
-        raise RelatumError(f"Unknown rerank '{name}'. Give nli, or an entailment model's name or folder.")
+        raise RelatumError(f"Unknown rerank '{name}'. Give nli, none, or an entailment model's name or folder.")
     return Entailment(DEFAULT_MODEL if name == "nli" else name)

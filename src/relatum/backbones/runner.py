@@ -11,7 +11,6 @@ import numpy as np
 import torch
 
 from relatum.runtime.errors import RelatumError
-from relatum.runtime.extras import require
 from relatum.runtime.hardware import best_device, has_bf16, keep_freed_memory
 from relatum.runtime.progress import track
 from relatum.storage.cache import file_digest
@@ -20,6 +19,10 @@ BATCH_TOKENS, FEW_BATCHES = 2048, 8
 MIN_BF16_WIDTH = 256  # narrower products gain nothing by it
 Inputs = Mapping[str, np.ndarray]
 _tokenising = threading.Lock()  # a call sets the tokenizer's own truncation
+
+
+class Unavailable(RelatumError):
+    """A pretrained model that cannot be fetched or opened."""
 
 
 class Backend(Protocol):
@@ -95,14 +98,17 @@ def identity(name: str) -> list[str]:
 
 
 def _load(kind: str, name: str, **options: Any) -> Any:
-    transformers = require("transformers", "transformers")
+    import transformers
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     source = str(Path(name).expanduser()) if name.startswith("~") else name
     try:
         return getattr(transformers, kind).from_pretrained(source, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
-        raise RelatumError(f"Cannot load the pretrained model '{name}': {str(error).splitlines()[0]}") from error
+        raise Unavailable(
+            f"Cannot load the pretrained model '{name}': {str(error).splitlines()[0].rstrip('.')}."
+        ) from error
 
 
 def load_tokenizer(name: str) -> Any:

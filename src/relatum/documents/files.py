@@ -78,7 +78,9 @@ def format_of(path: Path, formats: Mapping[str, Format]) -> str:
     with open_bytes(path) as file:
         head = file.read(4096)
     is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    start = head.decode("utf-16" if is_wide else "utf-8-sig", "replace").lstrip().replace("\r\n", "\n").replace("\r", "\n")
+    start = (
+        head.decode("utf-16" if is_wide else "utf-8-sig", "replace").lstrip().replace("\r\n", "\n").replace("\r", "\n")
+    )
     by_start = (name for name, own in formats.items() if own.signature and re.match(own.signature, start))
     by_name = (name for name, own in formats.items() if suffix(path) in own.suffixes)
     if found := next(by_start, None) or next(by_name, None):

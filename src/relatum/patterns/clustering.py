@@ -1,129 +1,123 @@
-"""Groups of synonymous phrases, found from each phrase's nearest neighbours and never from all pairs."""
+"""Groups of synonymous phrases. Certain variants are folded, the encoder proposes the rest, and a judge decides."""
 
-import heapq
+import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 
 from relatum.backbones.entailment import Entailment
-from relatum.patterns.entailment import both_ways
 from relatum.patterns.lexicon import Lexicon
+from relatum.patterns.variants import Reading, read_phrase
+from relatum.patterns.verdicts import Proposal, Verdict, decide
 from relatum.records import Cluster
 from relatum.runtime.errors import RelatumError
-from relatum.runtime.hardware import linear
-from relatum.runtime.progress import track
-from relatum.vectors.table import unit_length
+from relatum.vectors.table import nearest
 
-THRESHOLD, THRESHOLD_WITH_JUDGE = 0.8, 0.65
-JUDGED_ROUNDS, MIN_LOG_ODDS = 3, 3.0
-FREQUENCY_LEAN = 0.05  # cosine per e-fold of mentions
-NEIGHBOURS = 20
-NEGATIONS = frozenset(("not", "n't", "no", "never", "neither", "nor", "without"))
-_ENDINGS = "in/at/within/inside on/upon to/into/toward/towards by for from with of as about against after before "
-_ENDINGS += "between under over through near than like during around across since until without be"
-ENDINGS = {word: alike for alike in _ENDINGS.split() for word in alike.split("/")}
-BLOCK_CELLS = 20_000_000  # similarities held at a time
-MAX_PHRASES = 500_000  # distinct ones; the search takes time in their square
+log = logging.getLogger(__name__)
+
+THRESHOLD = 0.5  # the cosine from which a merge is proposed
+NEIGHBOURS, ROUNDS = 12, 8
+MAX_JUDGED = 4000  # relations, the most mentioned
+MAX_PROPOSALS = 12_000
+MAX_PHRASES = 2_000_000
+# For phrases: unit vectors as they are written, and with X and Y exchanged, or None if the encoder has no direction.
+Directions = Callable[[list[str]], tuple[np.ndarray, np.ndarray | None]]
 
 
-def nearest(directions: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each unit row, the cosines and numbers of its `k` nearest rows, itself among them."""
-    rows, found = torch.from_numpy(directions), []
-    blocks = rows.split(max(1, BLOCK_CELLS // len(rows)))
-    for block in track(blocks, "Finding neighbours", "blocks", len(blocks)):
-        found.append(linear(rows, block).T.topk(min(k, len(rows)), dim=1))
-    cosines, numbers = (torch.cat(parts).numpy() for parts in zip(*found, strict=True))
-    return cosines, numbers
+@dataclass
+class _Relation:
+    """Phrases that say one thing, on two sides: the way that its leader runs, and the inverse."""
 
+    sides: tuple[list[str], list[str]]
+    reading: Reading
+    mentions: int
+    joined: list[tuple[int, bool]] = field(default_factory=list)  # other relations, and whether each runs inversely
 
-def average_linkage(directions: np.ndarray, edges: np.ndarray, threshold: float) -> list[list[int]]:
-    """Merge groups that an edge joins while the mean cosine between their members reaches `threshold`.
-
-    That mean is the product of the groups' mean vectors, so it is exact though few pairs are edges.
-    """
-    sums = directions.copy()
-    members = {node: [node] for node in range(len(directions))}
-    group = np.arange(len(directions))
-    parts = np.array_split(edges, len(edges) // 10_000 + 1)
-    cosines = np.concatenate([np.einsum("ij,ij->i", directions[part[:, 0]], directions[part[:, 1]]) for part in parts])
-    queue = list(zip((-cosines).tolist(), *edges.T.tolist(), strict=True))
-    heapq.heapify(queue)
-    while queue:
-        expected, a, b = heapq.heappop(queue)
-        a, b = sorted((int(group[a]), int(group[b])), key=lambda g: -len(members[g]))
-        if a == b:
-            continue
-        mean = float(sums[a] @ sums[b]) / (len(members[a]) * len(members[b]))
-        if mean < threshold:
-            continue
-        if mean < -expected - 1e-6:  # the groups have grown since this was queued
-            heapq.heappush(queue, (-mean, a, b))
-            continue
-        sums[a] += sums[b]
-        group[members[b]] = a
-        members[a] += members.pop(b)
-    return list(members.values())
-
-
-def _kind(lexicon: Lexicon, lemmas: Sequence[str], by_ending: bool) -> tuple[object, ...]:
-    """What the vectors barely see, and a merge must not lose: negation, unknown words, and the last
-    preposition, which sets "born in" apart from "born to" and "uses" from "is used by"."""
-    unknown = [word for word in lemmas if word not in lexicon.index]
-    ending = ENDINGS.get(lemmas[-1])
-    return not NEGATIONS.isdisjoint(lemmas), ending if by_ending else ending == "by", *unknown
+    @property
+    def leader(self) -> str:
+        return self.sides[0][0]
 
 
 def cluster(
-    lexicon: Lexicon,
-    encode: Callable[[Sequence[Sequence[str]]], np.ndarray],
-    phrases: Sequence[str],
-    threshold: float | None,
-    judge: Entailment | None,
+    phrases: Sequence[str], lexicon: Lexicon, directions: Directions, judge: Entailment | None, threshold: float | None
 ) -> list[Cluster]:
-    """Phrases with the same lemmas always share a group, and phrases of different kinds never do."""
-    if threshold is None:
-        threshold = THRESHOLD if judge is None else THRESHOLD_WITH_JUDGE
     counts = Counter(phrases)
-    spellings: dict[tuple[str, ...], list[str]] = {}
-    for phrase in sorted(counts, key=lambda phrase: (-counts[phrase], len(phrase), phrase)):
-        spellings.setdefault(tuple(lexicon.lemmas(phrase)) or (phrase,), []).append(phrase)
-    if len(spellings) > MAX_PHRASES:
-        raise RelatumError(f"There are {len(spellings):,} distinct phrases, and the limit is {MAX_PHRASES:,}.")
-    written, directions = list(spellings.values()), unit_length(encode(list(spellings)))
-    mentions = np.array([sum(counts[phrase] for phrase in forms) for forms in written])
-
-    def centre_first(group: np.ndarray) -> np.ndarray:
-        centrality = directions[group] @ directions[group].mean(axis=0) + FREQUENCY_LEAN * np.log(mentions[group])
-        return group[np.argsort(-centrality.round(5), kind="stable")]
-
-    by_kind: dict[object, list[int]] = {}
-    for node, key in enumerate(spellings):
-        by_kind.setdefault(_kind(lexicon, key, by_ending=judge is None), []).append(node)
-    groups = []
-    for nodes in map(np.array, by_kind.values()):
-        cosines, numbers = nearest(directions[nodes], NEIGHBOURS + 1)
-        rows, places = np.nonzero((cosines >= threshold) & (numbers != np.arange(len(nodes))[:, None]))
-        edges = np.unique(np.sort(np.column_stack([rows, numbers[rows, places]]), axis=1), axis=0)
-        groups += [centre_first(nodes[group]) for group in average_linkage(directions[nodes], edges, threshold)]
-    if judge:
-        groups = _confirmed(groups, [forms[0] for forms in written], judge, centre_first)
-
-    members = ([phrase for node in group for phrase in written[node]] for group in groups)
-    clusters = [Cluster(m[0], m, int(mentions[group].sum())) for m, group in zip(members, groups, strict=True)]
+    if len(counts) > MAX_PHRASES:
+        raise RelatumError(f"There are {len(counts):,} distinct phrases, and the limit is {MAX_PHRASES:,}.")
+    rank = {p: n for n, p in enumerate(sorted(counts, key=lambda phrase: (-counts[phrase], len(phrase), phrase)))}
+    folded: dict[tuple[str, ...], _Relation] = {}
+    for phrase in rank:
+        reading = read_phrase(phrase, lexicon)
+        relation = folded.get(reading.core) or folded.setdefault(reading.core, _Relation(([], []), reading, 0))
+        relation.sides[reading.is_turned != relation.reading.is_turned].append(phrase)
+        relation.mentions += counts[phrase]
+    relations = sorted(folded.values(), key=lambda relation: -relation.mentions)
+    joiners = set()
+    if judge and len(relations) > 1:
+        if len(relations) > MAX_JUDGED:
+            log.warning(
+                "Of %s relations, the %s most mentioned are judged. The others are merged only where that is certain.",
+                f"{len(relations):,}", f"{MAX_JUDGED:,}",
+            )  # fmt: skip
+        joiners = _join(relations[:MAX_JUDGED], directions, judge, THRESHOLD if threshold is None else threshold)
+    clusters = []
+    for relation in (relation for number, relation in enumerate(relations) if number not in joiners):
+        parts = [(relation, False), *((relations[other], is_inverse) for other, is_inverse in relation.joined)]
+        sides = [
+            sorted((p for part, turn in parts for p in part.sides[side != turn]), key=rank.__getitem__)
+            for side in (False, True)
+        ]
+        for own, other in (sides, sides[::-1]):
+            clusters += [Cluster(own[0], own, sum(map(counts.__getitem__, own)), "".join(other[:1]))] if own else []
     return sorted(clusters, key=lambda found: (-found.count, found.name))
 
 
-def _confirmed(
-    groups: list[np.ndarray], names: list[str], judge: Entailment, centre_first: Callable[[np.ndarray], np.ndarray]
-) -> list[np.ndarray]:
-    """Each group keeps the members that agree with its first. The rest get a few more turns, as a new group."""
-    settled = []
-    for _ in range(JUDGED_ROUNDS):
-        pairs = [(names[group[0]], names[node]) for group in groups for node in group[1:]]
-        agrees = iter(both_ways(judge, [a for a, _ in pairs], [b for _, b in pairs]).min(axis=1) > MIN_LOG_ODDS)
-        kept = [np.array([True, *(next(agrees) for _ in group[1:])]) for group in groups]
-        settled += [group[stays] for group, stays in zip(groups, kept, strict=True)]
-        groups = [centre_first(group[~stays]) for group, stays in zip(groups, kept, strict=True) if not stays.all()]
-    return settled + [alone for group in groups for alone in group[:, None]]
+def _join(relations: list[_Relation], directions: Directions, judge: Entailment, threshold: float) -> set[int]:
+    """Join relations to more mentioned ones, and return those that joined.
+
+    In each round, every group is proposed to the nearest group that it has not been compared with. The two leaders
+    are judged, and a group's other members must then also agree with their new leader, so no chain drifts.
+    """
+    vectors, exchanged = directions([relation.leader for relation in relations])
+    edges = []
+    for is_inverse, queries in ((False, vectors), (True, exchanged)) if exchanged is not None else ((False, vectors),):
+        cosines, numbers = nearest(queries, vectors, NEIGHBOURS + 1)
+        rows, places = np.nonzero((cosines >= threshold) & queries.any(axis=1, keepdims=True))
+        found = zip(cosines[rows, places].round(4).tolist(), rows.tolist(), numbers[rows, places].tolist(), strict=True)
+        edges += [(-cosine, min(a, b), max(a, b), is_inverse) for cosine, a, b in found if a != b]
+    edges = sorted(set(edges))
+    leader, is_turned = list(range(len(relations))), [False] * len(relations)
+    verdicts: dict[tuple[int, int], Verdict] = {}
+
+    def ask(proposed: dict[tuple[int, int], bool]) -> None:
+        new = {pair: hint for pair, hint in proposed.items() if pair not in verdicts}
+        asked = [
+            Proposal(relations[a].leader, relations[b].leader, relations[a].reading, relations[b].reading, hint)
+            for (a, b), hint in new.items()
+        ]
+        verdicts.update(zip(new, decide(asked, judge), strict=True))
+
+    for _ in range(ROUNDS):
+        proposed: dict[int, tuple[int, bool]] = {}
+        for _, a, b, is_inverse in edges:
+            first, second = sorted((leader[a], leader[b]))
+            if first != second and (first, second) not in verdicts and len(verdicts) + len(proposed) < MAX_PROPOSALS:
+                proposed.setdefault(second, (first, is_inverse ^ is_turned[a] ^ is_turned[b]))
+        ask({(first, second): hint for second, (first, hint) in proposed.items()})
+        # A leader that joins another takes along those of its members, and of its suitors, that agree with that one.
+        moves: dict[int, tuple[int, bool]] = {}
+        for second, (first, _) in sorted(proposed.items()):
+            if (verdict := verdicts[first, second]) is not Verdict.APART:
+                top, turn = moves.get(first, (first, False))
+                moves[second] = top, turn ^ (verdict is Verdict.INVERSE)
+        movers = {n: (moves[own][0], moves[own][1] ^ is_turned[n]) for n, own in enumerate(leader) if own in moves}
+        ask({(top, member): turn for member, (top, turn) in movers.items()})
+        for member, (top, _) in movers.items():
+            verdict = verdicts[top, member]
+            leader[member], is_turned[member] = member if verdict is Verdict.APART else top, verdict is Verdict.INVERSE
+    joiners = {number for number, own in enumerate(leader) if own != number}
+    for number in sorted(joiners):
+        relations[leader[number]].joined.append((number, is_turned[number]))
+    return joiners

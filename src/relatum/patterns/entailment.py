@@ -5,13 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from relatum.backbones.entailment import Entailment
-from relatum.patterns.lexicon import without_slots
+from relatum.patterns.slots import statement
 
 SCALE = 10.0  # of the summed log-odds, which run to about ±20
-
-
-def statement(pattern: str) -> str:
-    return f"X {' '.join(without_slots(pattern.replace('_', ' ').split()))} Y."
 
 
 def both_ways(judge: Entailment, first: Sequence[str], second: Sequence[str]) -> np.ndarray:

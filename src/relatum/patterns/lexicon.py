@@ -16,6 +16,7 @@ from relatum.runtime.errors import RelatumError
 
 MAX_WORDS = 200
 _WORD = re.compile(r"[^\W_]+(?=n't\b)|n't\b|'(?:s|re|ve|d|ll|m)\b|[^\W_]+")
+NEGATIONS = frozenset(("not", "n't", "no", "never", "neither", "nor", "without"))
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CONTRACTED = {"cannot": "can not", "can't": "can not", "won't": "will not"}
 
@@ -54,25 +55,29 @@ class Lexicon:
         table = pq.ParquetFile(path).read()
         return cls(index, dict(zip(table["form"].to_pylist(), table["lemma"].to_pylist(), strict=True)))
 
-    def lemmas(self, phrase: str) -> list[str]:
-        """Unknown words included. The slots of "X cause Y" and punctuation are dropped."""
+    def words(self, phrase: str) -> list[str]:
+        """In lower case, without punctuation."""
         if not phrase.isascii():
             phrase = unicodedata.normalize("NFC", phrase).replace("’", "'")
-        lemmas = []
+        words = []
         for chunk in without_slots(phrase.split()):
             word = chunk.lower()
-            if (lemma := self._lemma(word)) and word.isalnum() and word not in _CONTRACTED:
-                lemmas.append(lemma)
+            if word.isalnum() and word not in _CONTRACTED and (word == chunk or self.lemma(word) in self.index):
+                words.append(word)
             else:  # "isn't", "part-of", "located_in", "worksFor"
-                words = _WORD.findall(_CONTRACTED.get(word) or _CAMEL_HUMP.sub(" ", chunk).lower())
-                lemmas += [self._lemma(word) or word for word in words]
+                words += _WORD.findall(_CONTRACTED.get(word) or _CAMEL_HUMP.sub(" ", chunk).lower())
+        return words
+
+    def lemmas(self, phrase: str) -> list[str]:
+        """Unknown words included. The slots of "X cause Y" and punctuation are dropped."""
+        lemmas = list(map(self.lemma, self.words(phrase)))
         if len(lemmas) > MAX_WORDS:
             raise RelatumError(f"A pattern may have {MAX_WORDS} words; '{phrase[:40]}…' has {len(lemmas):,}.")
         return lemmas
 
-    def _lemma(self, word: str) -> str | None:
+    def lemma(self, word: str) -> str:
         lemma = self.forms.get(word, word)
-        return lemma if lemma in self.index else word if word in self.index else None
+        return lemma if lemma in self.index else word
 
     def numbers(self, lemmas: Sequence[Sequence[str]]) -> Phrases:
         """Unknown words are passed over."""

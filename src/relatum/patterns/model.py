@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -11,10 +12,14 @@ import safetensors.torch
 import torch
 
 from relatum.backbones.entailment import entailment_model
+from relatum.backbones.runner import Unavailable
 from relatum.patterns import clustering
+from relatum.patterns.direction import exchange_order
 from relatum.patterns.encoders import ENCODERS, NoComp, PatternBatch
 from relatum.patterns.entailment import both_ways, judged_similarity
 from relatum.patterns.lexicon import Lexicon
+from relatum.patterns.slots import split_slots
+from relatum.patterns.spelling import guess_vectors
 from relatum.patterns.windows import FORMS, PATTERNS
 from relatum.records import Cluster
 from relatum.runtime.errors import RelatumError
@@ -22,13 +27,14 @@ from relatum.storage.model_folder import SavedModel, model_files
 from relatum.storage.safe_writes import check_target, writing_text
 from relatum.storage.tables import Column, cells_of
 from relatum.training.model import Matrix, Model, Vector
-from relatum.vectors.table import WordVectors, unit_length
+from relatum.vectors.table import WordVectors, read_rows, unit_length
 
 PHRASE = {
     "phrase": Column(("phrase", "pattern", "relation", "predicate", "phrases", "patterns", "relations",
                       "relation phrase", "relation phrases", "rel", "text"))
 }  # fmt: skip
-WEIGHTS = "encoder.safetensors"
+WEIGHTS, SPELLING = "encoder.safetensors", "spelling.safetensors"
+NO_JUDGE = (None, "", "none")
 BATCH = 1024
 PROPOSALS = 5  # for each neighbour asked for
 
@@ -48,8 +54,11 @@ def _paired(first: Iterable[str], second: Iterable[str]) -> tuple[list[str], lis
 
 
 class PatternModel(Model):
-    """Takes ordinary inflected text, such as "is caused by". Unknown words are passed over, and a
-    pattern with no known word has a zero vector and a similarity of 0; `unknown_words` tells which."""
+    """Takes ordinary inflected text, such as "is caused by".
+
+    A distilled model reads the slots of "Y causes X", and guesses at unknown words. The others pass over both, so a
+    pattern with no known word has a zero vector and a similarity of 0.
+    """
 
     def __init__(self, saved: SavedModel) -> None:
         super().__init__(saved)
@@ -58,6 +67,9 @@ class PatternModel(Model):
         self._table = pq.ParquetFile(self.folder / PATTERNS).read()
         self.encoder = ENCODERS[saved.settings["encoder"]](self.dim, self._table.num_rows).eval()
         self.encoder.load_state_dict(safetensors.torch.load_file(self.folder / WEIGHTS), assign=True)
+        block = saved.settings["direction"]
+        self._exchange = None if block is None else exchange_order(self.dim, block)
+        self._spelling = None if block is None else read_rows(self.folder / SPELLING).numpy()
 
     @property
     def dim(self) -> int:
@@ -91,7 +103,12 @@ class PatternModel(Model):
         return [[word for word in row if word not in self.vectors.index] for row in self.lemmatise(patterns)]
 
     def encode(self, patterns: Iterable[str]) -> Matrix:
-        return self.encode_lemmas(self.lemmatise(patterns))
+        if self._exchange is None:
+            return self.encode_lemmas(self.lemmatise(patterns))
+        read = list(map(split_slots, strings(patterns)))
+        vectors, turned = self.encode_lemmas(self.lemmatise([text for text, _ in read])), [turn for _, turn in read]
+        vectors[turned] = vectors[turned][:, self._exchange]
+        return vectors
 
     def table_rows(self, lemmas: Sequence[Sequence[str]]) -> np.ndarray | None:
         """Where NoComp keeps these patterns. Other encoders do not ask."""
@@ -101,7 +118,13 @@ class PatternModel(Model):
 
     @torch.inference_mode()
     def encode_lemmas(self, lemmas: Sequence[Sequence[str]]) -> np.ndarray:
-        phrases, rows = self.lexicon.numbers(lemmas), self.table_rows(lemmas)
+        index, table, rows = self.vectors.index, self.vectors.vectors, self.table_rows(lemmas)
+        if self._spelling is not None and not index.keys() >= (used := set(chain.from_iterable(lemmas))):
+            known, unknown = sorted(used & index.keys()), sorted(used - index.keys())
+            guessed = guess_vectors(unknown, self._spelling, float(table[-100:].norm(dim=1).mean()))
+            table = torch.cat([table[[index[word] for word in known]], torch.from_numpy(guessed)])
+            index = {word: row for row, word in enumerate(known + unknown)}
+        phrases = Lexicon(index, {}).numbers(lemmas)
         out = np.empty((len(lemmas), self.dim), np.float32)
         # Patterns that end alike share their first steps, so they go into one batch.
         last_words = np.append(phrases.words, [0, 0])[phrases.offsets[1:] - np.array([[2], [1]])]
@@ -109,13 +132,13 @@ class PatternModel(Model):
         for start in range(0, len(order), BATCH):
             items = order[start : start + BATCH]
             batch = PatternBatch.of(phrases, items, None if rows is None else rows[items])
-            out[items] = self.encoder(self.vectors.vectors, batch).numpy()
+            out[items] = self.encoder(table, batch).numpy()
         return out
 
     def similarity(self, first: Iterable[str], second: Iterable[str], rerank: str | None = None) -> Vector:
         pairs = _paired(first, second)
-        if rerank:
-            return judged_similarity(entailment_model(rerank), *pairs)
+        if rerank not in NO_JUDGE:
+            return judged_similarity(entailment_model(str(rerank)), *pairs)
         a, b = (unit_length(self.encode(side)) for side in pairs)
         return np.clip((a * b).sum(axis=1), -1, 1)
 
@@ -135,7 +158,7 @@ class PatternModel(Model):
         self, pattern: str, k: int = 10, among: Iterable[str] | None = None, rerank: str | None = None
     ) -> list[tuple[str, float]]:
         """With `rerank`, the encoder proposes several times as many, and an entailment model orders them."""
-        if rerank:
+        if rerank not in NO_JUDGE:
             proposed = [found for found, _ in self.neighbours(pattern, PROPOSALS * max(k, 10), among)]
             asked = proposed if among is not None else [self._as_written(found) for found in proposed]
             rescored = self.similarity([pattern] * len(asked), asked, rerank).tolist()
@@ -156,13 +179,17 @@ class PatternModel(Model):
     def cluster(
         self, phrases: Iterable[str], threshold: float | None = None, rerank: str | None = None
     ) -> list[Cluster]:
-        """Groups of synonyms, the most mentioned first. `threshold` is the mean cosine that a merge needs.
+        def directions(leaders: list[str]) -> tuple[np.ndarray, np.ndarray | None]:
+            vectors = unit_length(self.encode(leaders))
+            return vectors, None if self._exchange is None else np.ascontiguousarray(vectors[:, self._exchange])
 
-        With `rerank`, a member must also imply its group's name and be implied by it.
-        """
-        return clustering.cluster(
-            self.lexicon, self.encode_lemmas, strings(phrases), threshold, entailment_model(rerank) if rerank else None
-        )
+        judge = None if rerank == "none" else entailment_model(rerank or "nli")
+        try:
+            return clustering.cluster(strings(phrases), self.lexicon, directions, judge, threshold)
+        except Unavailable as error:
+            raise RelatumError(
+                f"{error} With --rerank none, cluster needs no model and merges only what is certain."
+            ) from error
 
     def export(self, target: str | Path | IO[str], patterns: Iterable[str] | None = None) -> None:
         if isinstance(target, str | Path):

@@ -30,7 +30,8 @@ def upgrade(folder: Path, grain: str, name: str, old: dict[str, Any]) -> dict[st
     """The settings that today's format has."""
     if grain == "patterns":  # format 1 has each pattern only as lemmas
         return old | {
-            "written": "written" if "written" in _read(folder / "patterns.parquet").column_names else "pattern"
+            "direction": None,
+            "written": "written" if "written" in _read(folder / "patterns.parquet").column_names else "pattern",
         }
     null = [label for label in old["labels"] if "".join(label.split()).casefold().removesuffix(".") in _NULL]
     new = {"null": null, "shares": None, "true_shares": None, "backbone": None, "encoder": None, "features": None} | old

@@ -15,6 +15,7 @@ from relatum.storage.cache import file_digest
 from relatum.storage.json_files import read_json, write_json
 
 FORMAT_VERSION = 4
+BUILTIN = Path(__file__).parents[1] / "builtin"
 DESCRIPTION, CARD = "model.json", "README.md"
 # Beside the model's folder: the run's labelled examples, where its corpus is, its curves and its checkpoints.
 DATA, CORPUS, HISTORY, CHECKPOINTS = "data.parquet", "corpus.json", "history.csv", "checkpoints"
@@ -87,8 +88,13 @@ def _run_examples(folder: Path, digest: str | None) -> list[dict[str, Any]]:
 
 
 def open_model(path: str | Path) -> SavedModel:
-    """The model in a run folder, a `model/` folder, or a sweep's best job."""
+    """The model in a run folder, a `model/` folder or a sweep's best job, or one that comes with Relatum."""
     given = Path(path).expanduser()
+    if (name := str(path)).startswith("builtin:"):
+        known = {f"builtin:{folder.name}": folder for folder in sorted(BUILTIN.glob("*/"))}
+        if name not in known:
+            raise RelatumError(f"There is no model {name}. Relatum comes with {', '.join(known)}.")
+        given = known[name]
     if not given.is_dir():
         raise RelatumError(f"There is no run folder {given}.")
     if (given / "sweep.json").exists() and (best := read_json(given / "sweep.json")["best"]):

@@ -53,7 +53,9 @@ class Labels(list[str]):
         self.null = self._named_as_null() if null is None else list(null)
 
     def _named_as_null(self) -> list[str]:
-        are_codes = len(self) > 2 and all(label_key(name).lstrip("-").isdecimal() for name in self)  # 0 is one among many
+        are_codes = len(self) > 2 and all(
+            label_key(name).lstrip("-").isdecimal() for name in self
+        )  # 0 is one among many
         found = ([name for name in self if label_key(name) in names] for names in (NO_RELATION, NEGATIVE))
         return [] if are_codes else next(filter(None, found), [])
 

@@ -9,11 +9,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import safetensors.numpy
 import safetensors.torch
+import torch
 from torch import Tensor
 
+from relatum.runtime.hardware import linear
+from relatum.runtime.progress import track
 from relatum.storage.safe_writes import link
 
 WORDS, VECTORS, CONTEXT = "words.parquet", "vectors.safetensors", "context.safetensors"
+BLOCK_CELLS = 20_000_000  # similarities held at a time
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class WordVectors:
 
     @cached_property
     def vectors(self) -> Tensor:
-        return safetensors.torch.load_file(self.folder / VECTORS)["vectors"]
+        return read_rows(self.folder / VECTORS)
 
     @cached_property
     def context(self) -> Tensor:
@@ -54,16 +58,42 @@ class WordVectors:
             link(self.folder / name, folder / name)
 
 
-def write_vectors(folder: Path, words: list[str], vectors: np.ndarray, context: np.ndarray | None = None) -> None:
-    pq.write_table(pa.table({"word": pa.array(words, pa.string())}), folder / WORDS)
-    for name, array in ((VECTORS, vectors), (CONTEXT, context)):
-        if array is not None:
-            safetensors.numpy.save_file({"vectors": np.ascontiguousarray(array, np.float32)}, folder / name)
+def write_rows(path: Path, rows: np.ndarray, in_bytes: bool = False) -> None:
+    """`in_bytes` keeps a byte for each number, and a scale for each row."""
+    arrays = {"vectors": np.ascontiguousarray(rows, np.float32)}
+    if in_bytes:
+        scales = np.maximum(np.abs(arrays["vectors"]).max(axis=1, keepdims=True) / 127, np.float32(1e-12))
+        arrays = {"vectors": (arrays["vectors"] / scales).round().astype(np.int8), "scales": scales}
+    safetensors.numpy.save_file(arrays, path)
+
+
+def read_rows(path: Path) -> Tensor:
+    arrays = safetensors.torch.load_file(path)
+    return arrays["vectors"] * arrays["scales"] if "scales" in arrays else arrays["vectors"]
+
+
+def write_vectors(
+    folder: Path, words: list[str], vectors: np.ndarray, context: np.ndarray | None = None, in_bytes: bool = False
+) -> None:
+    pq.write_table(pa.table({"word": pa.array(words, pa.string())}), folder / WORDS, compression="zstd")
+    write_rows(folder / VECTORS, vectors, in_bytes)
+    if context is not None:
+        write_rows(folder / CONTEXT, context)
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
     """Zero rows stay zero."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def nearest(queries: np.ndarray, directions: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each unit query, the cosines and numbers of the `k` nearest unit rows of `directions`."""
+    rows, found = torch.from_numpy(directions), []
+    blocks = torch.from_numpy(queries).split(max(1, BLOCK_CELLS // len(rows)))
+    for block in track(blocks, "Finding neighbours", "blocks", len(blocks)):
+        found.append(linear(rows, block).T.topk(min(k, len(rows)), dim=1))
+    cosines, numbers = (torch.cat(parts).numpy() for parts in zip(*found, strict=True))
+    return cosines, numbers
 
 
 def resize(vectors: np.ndarray, dim: int) -> np.ndarray:

@@ -1,20 +1,22 @@
-"""The pairs of patterns that are worth a teacher's time: near neighbours, and opposites."""
+"""The pairs of patterns that are worth a teacher's time: near neighbours, and those that a rule can judge."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from relatum.patterns.clustering import nearest
-from relatum.patterns.lexicon import Phrases
+from relatum.patterns.lexicon import NEGATIONS
 from relatum.patterns.windows import CONTEXT, Windows
 from relatum.runtime.arrays import owners, ranges
-from relatum.vectors.table import unit_length
+from relatum.vectors.table import nearest, unit_length
 
 NEIGHBOURS = 48
 SAME_WORD_WEIGHT = 0.15  # of a neighbour with the same rarest word, which is mostly a dull variant
+SAME_VOICE_WEIGHT = 0.25  # among swapped pairs: a converse mostly has "be" on one side alone
 FREQUENCY_POWER = 0.3
 WINDOWS_READ, ARGUMENT_WORDS, WIDTH = 200, 3, 192
+_AUXILIARIES = ("be", "can", "could", "may", "might", "must", "should", "will", "would")
 FUNCTION_WORDS = 40  # the vocabulary's most frequent
 
 
@@ -34,23 +36,70 @@ def argument_signatures(windows: Windows, count: int) -> np.ndarray:
     return unit_length((left * scales**0.5).astype(np.float32))
 
 
-def near_pairs(views: Sequence[np.ndarray], phrases: Phrases, counts: np.ndarray, limit: int) -> np.ndarray:
-    """[pairs, 2]: neighbours in any of `views`, drawn with a lean to frequent patterns and new words.
+def near_pairs(
+    views: Sequence[np.ndarray],
+    texts: Sequence[str],
+    index: Mapping[str, int],
+    counts: np.ndarray,
+    straight: int,
+    swapped: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two draws of [pairs, 2]: neighbours in any of `views`, with a lean to frequent patterns and new words.
 
-    A larger `limit` only adds to the end, so the teacher's earlier answers still serve.
+    A pair is drawn by a hash of its text, so with more pairs or more text the teacher's earlier answers still serve.
     """
-    random = np.random.default_rng(0)
-    numbers = np.hstack([nearest(view, NEIGHBOURS + 1)[1] for view in views])
-    first, second = np.repeat(np.arange(len(numbers)), numbers.shape[1]), numbers.ravel()
-    keys = np.unique((np.minimum(first, second) << 32 | np.maximum(first, second))[first != second])
+    found = []
+    for view in views:
+        numbers = nearest(view, view, NEIGHBOURS + 1)[1]
+        first, second = np.repeat(np.arange(len(numbers)), numbers.shape[1]), numbers.ravel()
+        found.append((np.minimum(first, second) << 32 | np.maximum(first, second))[first != second])
+    keys = np.unique(np.concatenate(found))
     pairs = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
-    rarest = np.maximum.reduceat(phrases.words, phrases.offsets[:-1])[pairs]
+    rarest = np.array([max(map(index.__getitem__, text.split(" "))) for text in texts])[pairs]
     # However many variants two words have, together they get a fair share and no more.
     _, kind, variants = np.unique(np.sort(rarest) @ [1 << 32, 1], return_inverse=True, return_counts=True)
     weights = (counts[pairs].prod(axis=1, dtype=float) ** FREQUENCY_POWER) / variants[kind] ** 0.5
-    weights[rarest[:, 0] == rarest[:, 1]] *= SAME_WORD_WEIGHT
-    order = np.argsort(random.exponential(size=len(pairs)) / weights)
-    return random.permuted(pairs[order], axis=1)[:limit]
+    hashes = np.array([zlib.crc32(text.encode()) for text in texts], np.uint64)[pairs]
+    seeds = hashes.min(axis=1) << np.uint64(32) | hashes.max(axis=1)
+    pairs = np.where(((hashes[:, 0] < hashes[:, 1]) ^ (_uniform(seeds, 2) < 0.5))[:, None], pairs, pairs[:, ::-1])
+    has_be = np.array([text.startswith("be ") for text in texts])[pairs]
+
+    def draw(salt: int, is_dull: np.ndarray, weight: float) -> np.ndarray:
+        return np.asarray(pairs[np.argsort(-np.log(_uniform(seeds, salt)) / (weights * np.where(is_dull, weight, 1)))])
+
+    return (
+        draw(0, rarest[:, 0] == rarest[:, 1], SAME_WORD_WEIGHT)[:straight],
+        draw(1, has_be[:, 0] == has_be[:, 1], SAME_VOICE_WEIGHT)[:swapped],
+    )
+
+
+def _uniform(seeds: np.ndarray, salt: int) -> np.ndarray:
+    mixed = seeds + np.uint64(salt)
+    for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
+        mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(factor)
+    return np.asarray(((mixed >> np.uint64(11)) + 0.5) / 2.0**53)
+
+
+def passives(patterns: Sequence[str]) -> list[list[str]]:
+    """Each verb that a corpus has with "be … by", and that passive."""
+    return [
+        [words[1], pattern]
+        for pattern in patterns
+        if (words := pattern.split(" "))[::2] == ["be", "by"] and len(words) == 3
+    ]
+
+
+def negations(patterns: Sequence[str], index: Mapping[str, int]) -> list[list[str]]:
+    if not {"do", "not"} <= index.keys():
+        return []
+    split = (pattern.partition(" ") for pattern in patterns if NEGATIONS.isdisjoint(pattern.split(" ")))
+    return [
+        [
+            first + space + rest,
+            f"{first} not {rest}" if rest and first in _AUXILIARIES else f"do not {first}{space}{rest}",
+        ]
+        for first, space, rest in split
+    ]
 
 
 def opposites(patterns: Sequence[str], antonyms: Mapping[str, list[str]], index: Mapping[str, int]) -> list[list[str]]:

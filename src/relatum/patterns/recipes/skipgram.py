@@ -1,23 +1,17 @@
-"""From a corpus to a saved pattern encoder."""
+"""The encoders of Takase et al.: from a corpus to a saved model."""
 
 import itertools
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import safetensors.torch
-from annotated_types import Ge
 
 from relatum.annotation.shards import Corpus, annotate
 from relatum.annotation.vocabulary import Vocabulary, build_vocabulary
 from relatum.patterns.data import PatternData
-from relatum.patterns.distillation import targets
-from relatum.patterns.distillation.student import Distiller, Student, TargetData
-from relatum.patterns.encoders import ENCODERS, Encoder, NoComp
+from relatum.patterns.encoders import ENCODERS, NoComp
 from relatum.patterns.evaluation import example_similarities
 from relatum.patterns.lexicon import Lexicon
 from relatum.patterns.mining import mine_patterns
@@ -33,7 +27,6 @@ from relatum.training.fitting import Job
 from relatum.training.recipe import Count, Recipe
 from relatum.training.results import Result
 from relatum.vectors.stage import VectorSettings, fitted_vectors
-from relatum.vectors.table import WordVectors, write_vectors
 
 
 @dataclass(frozen=True)
@@ -64,7 +57,16 @@ class SkipGramEncoder(Recipe):
         )  # fmt: skip
         vectors = fitted_vectors(self.vectors, mined.corpus, self.dim)
         figures = job.fit(SkipGram(encoder, vectors.vectors, vectors.context, self.optimizer), data)
-        return self.save(job, mined, encoder, vectors, data.trained, figures)
+        settings = {"encoder": self.name, "dim": vectors.dim, "written": "written", "direction": None}
+        owes, windows = [mined.corpus.annotator, self.vectors.pretrained(mined.corpus)], mined.windows
+        with self.saving(job, settings, figures, [self.corpus.label], owes) as folder:
+            vectors.link_into(folder)
+            link(windows.folder / FORMS, folder / FORMS)
+            columns = {"pattern": windows.patterns, "written": windows.written, "count": windows.counts}
+            was_trained = np.isin(np.arange(len(windows.counts)), data.trained)
+            pq.write_table(pa.table(columns | {"trained": was_trained}), folder / PATTERNS)
+            safetensors.torch.save_file(encoder.state_dict(), folder / WEIGHTS)
+        return result_of(job, figures)
 
     def mine(self) -> Mined:
         if self.data.path or self.data.name != "auto":
@@ -76,22 +78,9 @@ class SkipGramEncoder(Recipe):
         pairs = _as_lemmas(held, Lexicon.read(vocabulary.index, windows.folder / FORMS)) if held else set()
         return Mined(corpus, vocabulary, windows, pairs)
 
-    def save(
-        self, job: Job, mined: Mined, encoder: Encoder, vectors: WordVectors, trained: np.ndarray,
-        figures: dict[str, float], teachers: tuple[str, ...] = (),
-    ) -> Result:  # fmt: skip
-        """`trained` lists the patterns that the encoder saw."""
-        kind, windows = next(key for key, cls in ENCODERS.items() if type(encoder) is cls), mined.windows
-        settings = {"encoder": kind, "dim": vectors.dim, "written": "written"}
-        owes = [mined.corpus.annotator, self.vectors.pretrained(mined.corpus), *teachers]
-        with self.saving(job, settings, figures, [self.corpus.label], owes) as folder:
-            vectors.link_into(folder)
-            link(windows.folder / FORMS, folder / FORMS)
-            columns = {"pattern": windows.patterns, "written": windows.written, "count": windows.counts}
-            was_trained = np.isin(np.arange(len(windows.counts)), trained)
-            pq.write_table(pa.table(columns | {"trained": was_trained}), folder / PATTERNS)
-            safetensors.torch.save_file(encoder.state_dict(), folder / WEIGHTS)
-        return Result(figures, {"similarities": example_similarities(PatternModel(open_model(job.folder)))})
+
+def result_of(job: Job, figures: dict[str, float]) -> Result:
+    return Result(figures, {"similarities": example_similarities(PatternModel(open_model(job.folder)))})
 
 
 def _as_lemmas(rated: RatedPairs, lexicon: Lexicon) -> set[frozenset[str]]:
@@ -99,22 +88,3 @@ def _as_lemmas(rated: RatedPairs, lexicon: Lexicon) -> set[frozenset[str]]:
     forms = {pattern: {pattern.lower(), " ".join(lexicon.lemmas(pattern))} for pattern in rated.first + rated.second}
     pairs = zip(rated.first, rated.second, strict=True)
     return {frozenset(pair) for first, second in pairs for pair in itertools.product(forms[first], forms[second])}
-
-
-@dataclass(frozen=True, kw_only=True)
-class DistilledEncoder(SkipGramEncoder):
-    teachers: targets.Teachers
-    retention: Annotated[float, Ge(0)]
-
-    def train(self, job: Job) -> Result:
-        mined = self.mine()
-        vectors = fitted_vectors(self.vectors, mined.corpus, self.dim)
-        taught = targets.prepare(mined.windows, vectors.index, vectors.dim, self.teachers, mined.held_out)
-        student = Student(vectors.vectors, int(taught.pairs.phrases.words.max()) + 1)
-        for stage, examples in (("imitation", taught.patterns), (None, taught.pairs)):
-            data = TargetData(examples, taught.texts, self.optimizer.batch_size, self.seed)
-            figures = job.fit(Distiller(student, self.optimizer, self.retention), data, stage)
-        with tempfile.TemporaryDirectory(dir=job.folder) as folder:
-            write_vectors(Path(folder), vectors.words, student.word_vectors())
-            seen, teachers = taught.patterns.numbers.ravel(), (self.teachers.encoder, self.teachers.entailment)
-            return self.save(job, mined, student.encoder, WordVectors(Path(folder)), seen, figures, teachers)
