@@ -1,12 +1,16 @@
 """The public functions. Each imports what it needs, so that `import relatum` is quick."""
 
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from relatum.records import Fact
+from relatum.runtime.errors import RelatumError
 from relatum.training.model import Model
 
 
 def load(run: str | Path, corpus: str | Path | None = None) -> Model:
-    """Open a trained model.
+    """Open a trained model, or one that comes with Relatum, such as `builtin:patterns`.
 
     `run` is a run folder, its `model/`, or a sweep, which gives its best job. `corpus` is a file,
     folder or glob in which a pair model looks for paths, in place of the corpus it was trained on.
@@ -17,6 +21,31 @@ def load(run: str | Path, corpus: str | Path | None = None) -> Model:
     if corpus is not None and model.grain != "pairs":
         model.refuse("A corpus to look for paths in", "pairs")
     return model if corpus is None else model.attach(corpus)
+
+
+def extract(
+    *documents: str | Path,
+    texts: Iterable[str] | None = None,
+    whole: bool = False,
+    min_confidence: float | None = None,
+    pipeline: str = "en_core_web_sm",
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[Fact]:
+    """The facts that files, folders or globs state, or else `texts`, as they are found.
+
+    A clause gives a short fact for each argument or, with `whole`, one fact. `scheduler` is a Dask cluster's address.
+    """
+    from relatum.annotation.shards import CorpusSettings
+    from relatum.facts import extraction
+
+    if bool(documents) == (texts is not None) or not all(isinstance(path, str | os.PathLike) for path in documents):
+        raise RelatumError("Give either the documents' paths, or their text as texts=[…].")
+    if texts is not None:
+        return extraction.from_texts([texts] if isinstance(texts, str) else texts, whole, min_confidence, pipeline)
+    first, *more = map(str, documents)
+    settings = CorpusSettings(first, tuple(more), pipeline=pipeline, workers=workers, scheduler=scheduler)
+    return extraction.from_corpus(settings, whole, min_confidence)
 
 
 def find_pipeline(name: str = "en_core_web_sm") -> Path:

@@ -52,6 +52,22 @@ class Cluster:
     inverse: str = ""  # the name of the group that says the same with X and Y exchanged
 
 
+class Fact(NamedTuple):
+    """What a sentence says, in its own words."""
+
+    subject: str
+    relation: str
+    object: str
+    negated: bool
+    hedged: bool  # the sentence only entertains it: "may", "if", "is thought to", a question
+    confidence: float
+    document: str
+    page: int | None
+    start: int | None
+    end: int | None
+    sentence: str
+
+
 class Relation(TypedDict):
     """An item of spaCy's `doc._.relations`. `x` and `y` count tokens, and `x_chars` and `y_chars` characters."""
 

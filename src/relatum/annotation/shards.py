@@ -22,7 +22,7 @@ from relatum.documents import formats
 from relatum.documents.document import Paragraph
 from relatum.documents.files import File, report_passed_over, select_documents
 from relatum.documents.formats.base import ReadOptions
-from relatum.documents.paragraphs import bounded
+from relatum.documents.paragraphs import bounded, paragraphs_of
 from relatum.records import Source
 from relatum.runtime.errors import RelatumError
 from relatum.runtime.hardware import best_device, has_bf16
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 FORMATS = formats.FORMATS | conllu.FORMATS | vertical.FORMATS
 DUMPS = "https://dumps.wikimedia.org"
 GENSIM_SAMPLE = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-SHARD_CHARACTERS = 4_000_000
+SHARD_CHARACTERS, TEXT_CHARACTERS = 4_000_000, 500_000
 GPU_WORKERS = 8  # each holds half a gigabyte of the GPU
 VERSION = 2  # raise it when the same files and settings would give other shards
 Piece = tuple[str, list[tuple[str, Paragraph]]]  # a format, and paragraphs with their documents' names
@@ -45,6 +45,7 @@ Piece = tuple[str, list[tuple[str, Paragraph]]]  # a format, and paragraphs with
 @dataclass(frozen=True)
 class CorpusSettings:
     path: str | None = None  # a file, folder or glob; it takes the place of `name`
+    more_paths: tuple[str, ...] = ()
     name: Literal["sample", "simplewiki", "enwiki"] = "sample"
     format: str = "auto"
     text_field: str = "text"
@@ -58,7 +59,7 @@ class CorpusSettings:
 
     @property
     def label(self) -> str:
-        return self.path or self.name
+        return (self.path or self.name) + (f" and {len(self.more_paths)} more" if self.more_paths else "")
 
     @property
     def options(self) -> ReadOptions:
@@ -89,7 +90,9 @@ class CorpusSettings:
         except LookupError as error:
             raise RelatumError(f"Unknown corpus.encoding '{self.encoding}'.") from error
         forced, english = None if self.format == "auto" else self.format, Path(self.pipeline).name.startswith("en_")
-        return select_documents(self.location, FORMATS, self.options, forced=forced, english=english)
+        return select_documents(
+            [self.location, *self.more_paths], FORMATS, self.options, forced=forced, english=english
+        )
 
 
 @dataclass(frozen=True)
@@ -167,6 +170,20 @@ def pieces(files: Iterable[File], options: ReadOptions) -> Iterator[Piece]:
                             held, size = [], 0
         if held:
             yield kind, held
+
+
+def text_pieces(texts: Iterable[str]) -> Iterator[Piece]:
+    """The same for strings, which are named by their position."""
+    held, size = list[tuple[str, Paragraph]](), 0
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise RelatumError(f"Item {number} is {text!r}, not text.")
+        held += [(str(number), paragraph) for paragraph in paragraphs_of(text)]
+        if (size := size + len(text)) >= TEXT_CHARACTERS and held:
+            yield "text", held
+            held, size = [], 0
+    if held:
+        yield "text", held
 
 
 def annotate_piece(piece: Piece, pipeline: Path | None, parse: bool, bf16: bool | None, gpu: bool) -> Annotated:

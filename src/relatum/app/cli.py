@@ -18,18 +18,56 @@ app = typer.Typer(
 )  # fmt: skip
 cache_app = typer.Typer(help="List or prune the cache.", invoke_without_command=True)
 
-Run = Annotated[str, typer.Argument(help="A run folder, its model/, or a sweep.", show_default=False)]
+PATTERNS = "builtin:patterns"
+Run = Annotated[str, typer.Argument(help="A run folder, its model/, a sweep, or builtin:NAME.", show_default=False)]
 File = Annotated[Path, typer.Argument(help="A file, or - for standard input.")]
 Target = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")]
-Format = Annotated[str | None, typer.Option("--format", help="table, tsv, csv or jsonl. A pipe gets tsv.")]
+Format = Annotated[str | None, typer.Option("--format", help="table, tsv, csv, jsonl or parquet. A pipe gets tsv.")]
 Column = Annotated[str | None, typer.Option(help="Which to read, by heading or by number from 1. For pairs: X,Y.")]
 Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the file has one.")]
 Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook to read.")]
 SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Count such rows, and go on without them.")]
 Rerank = Annotated[
-    str | None, typer.Option(help="nli: let an entailment model judge. Slower, and tells opposites apart.")
+    str | None, typer.Option(help="The judge: nli, none, or an entailment model. Only cluster has one by default.")
 ]
 Corpus = Annotated[str | None, typer.Option(help="Text to look in: a file, folder or glob.")]
+
+
+def _with_run(given: list[str], count: int) -> list[str]:
+    """RUN may be left out, as the number of arguments shows."""
+    if len(given) not in (count, count + 1):
+        raise RelatumError(
+            f"Expected {count} or, with RUN, {count + 1} arguments. Put a phrase of several words in quotes."
+        )
+    return [PATTERNS, *given][-count - 1 :]
+
+
+@app.command()
+def extract(
+    documents: Annotated[list[str], typer.Argument(help="Files, folders or globs.", show_default=False)],
+    whole: Annotated[bool, typer.Option("--whole", help="One fact for each clause, not for each argument.")] = False,
+    min_confidence: Annotated[float | None, typer.Option(min=0, max=1, help="Default: 0.3.")] = None,
+    pipeline: Annotated[str, typer.Option(help="The spaCy pipeline that parses.")] = "en_core_web_sm",
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask cluster to do the work.")] = None,
+    output: Target = None,
+    format: Format = None,
+) -> None:
+    """The facts that documents state, each with its source."""
+    from relatum.app import commands
+
+    chosen = commands.Output.choose(
+        output, format, (file for path in documents for file in commands.corpus_files(path))
+    )
+    commands.extract(
+        documents,
+        chosen,
+        whole=whole,
+        min_confidence=min_confidence,
+        pipeline=pipeline,
+        workers=workers,
+        scheduler=scheduler,
+    )
 
 
 @app.command()
@@ -44,18 +82,21 @@ def evaluate() -> None:
 
 @app.command()
 def similar(
-    run: Run, first: str, second: str, rerank: Rerank = None, output: Target = None, format: Format = None
+    given: Annotated[list[str], typer.Argument(metavar="[RUN] A B")],
+    rerank: Rerank = None,
+    output: Target = None,
+    format: Format = None,
 ) -> None:
     """How alike two patterns are, from -1 to 1."""
     from relatum.app import commands
 
+    run, first, second = _with_run(given, 2)
     commands.similar(run, first, second, rerank, commands.Output.choose(output, format, commands.inputs(run)))
 
 
 @app.command()
 def neighbours(
-    run: Run,
-    pattern: str,
+    given: Annotated[list[str], typer.Argument(metavar="[RUN] PATTERN")],
     k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many.")] = 10,
     among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
@@ -70,6 +111,7 @@ def neighbours(
     from relatum.app import commands
 
     layout = commands.Layout([column] if column else [], header, sheet, skip_bad_rows)
+    run, pattern = _with_run(given, 1)
     commands.neighbours(
         run, pattern, k, among, layout, rerank, commands.Output.choose(output, format, commands.inputs(run, among))
     )
@@ -77,10 +119,9 @@ def neighbours(
 
 @app.command()
 def cluster(
-    run: Run,
-    file: File = Path("-"),
+    given: Annotated[list[str] | None, typer.Argument(metavar="[RUN] [FILE]", help="Default: standard input.")] = None,
     threshold: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Mean cosine within a group; higher is stricter.")
+        float | None, typer.Option(min=0, max=1, help="The cosine from which a merge is proposed to the judge.")
     ] = None,
     column: Column = None,
     header: Header = None,
@@ -94,6 +135,10 @@ def cluster(
     from relatum.app import commands
 
     layout = commands.Layout([column] if column else [], header, sheet, skip_bad_rows)
+    given = given or ["-"]
+    is_run_alone = len(given) == 1 and (given[0].startswith("builtin:") or Path(given[0]).is_dir())
+    run, name = _with_run([*given, "-"] if is_run_alone else given, 1)
+    file = Path(name)
     commands.cluster(
         run, file, threshold, layout, rerank, commands.Output.choose(output, format, commands.inputs(run, file))
     )
@@ -142,7 +187,7 @@ def discover(
 
 @app.command()
 def export(
-    run: Run,
+    run: Run = PATTERNS,
     among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
     header: Header = None,

@@ -9,7 +9,7 @@ from typing import Any
 from relatum import api
 from relatum.app.output import Output, opened
 from relatum.app.run_folders import own_files
-from relatum.records import Evidence, Prediction, Source
+from relatum.records import Evidence, Fact, Prediction, Source
 from relatum.runtime.errors import RelatumError
 from relatum.storage.json_files import read_json
 from relatum.storage.model_folder import CORPUS, model_files, open_model
@@ -19,6 +19,8 @@ from relatum.storage.writing import Record
 from relatum.training.model import Model
 
 log = logging.getLogger(__name__)
+FACT_TYPES = dict.fromkeys(Fact._fields, "string") | {"negated": "bool", "hedged": "bool", "confidence": "double"}
+FACT_TYPES |= dict.fromkeys(("page", "start", "end"), "int64")
 
 
 def inputs(run: str, file: Path | None = None, corpus: str | None = None) -> Iterator[Path | None]:
@@ -72,13 +74,13 @@ def _check_known(model: Model, patterns: Sequence[str]) -> None:
         if not vector.any():
             raise RelatumError(f"The model has no vector for '{pattern}'.")
         if unknown:
-            log.warning("Passed over, as the model does not know it: %s", ", ".join(unknown))
+            log.warning("The model does not know: %s", ", ".join(unknown))
 
 
 def similar(run: str, first: str, second: str, rerank: str | None, output: Output) -> None:
     model = api.load(run)
     record = {"first": first, "second": second, "similarity": float(model.similarity([first], [second], rerank)[0])}
-    if rerank:
+    if rerank and rerank != "none":
         (odds,) = model.entailment([first], [second], rerank).tolist()
         record |= dict(zip(("first_implies_second", "second_implies_first"), odds, strict=True))
     else:
@@ -104,10 +106,17 @@ def cluster(run: str, file: Path, threshold: float | None, layout: Layout, reran
         log.warning("%d of %d rows have an empty phrase, and are kept without a group", empty, len(rows))
     if output.format == "table":
         return output.write(
-            [{"canonical": g.name, "count": g.count, "also": " | ".join(g.members[1:])} for g in groups]
+            [
+                {"canonical": g.name, "count": g.count, "also": " | ".join(g.members[1:]), "inverse": g.inverse}
+                for g in groups
+            ]
         )
-    added: dict[str, Record] = {"": {"cluster": None, "canonical": None}}
-    added |= {member: {"cluster": n, "canonical": g.name} for n, g in enumerate(groups, 1) for member in g.members}
+    added: dict[str, Record] = {"": {"cluster": None, "canonical": None, "inverse": None}}
+    added |= {
+        member: {"cluster": n, "canonical": g.name, "inverse": g.inverse}
+        for n, g in enumerate(groups, 1)
+        for member in g.members
+    }
     output.write([_extended(cells, added[phrase]) for cells, phrase in zip(table.records(rows), phrases, strict=True)])
 
 
@@ -173,6 +182,18 @@ def discover(
         record |= {"document": best.document} if output.format == "table" else {"path": best.path} | _source(best)
         records.append(record if output.is_flat else record | {"evidence": list(map(asdict, link.evidence))})
     output.write(records)
+
+
+def extract(documents: list[str], output: Output, **options: Any) -> None:
+    facts = api.extract(*documents, **options)
+    if output.format == "table":
+        notes = ((fact, " ".join(name for name in ("negated", "hedged") if getattr(fact, name))) for fact in facts)
+        shown = (
+            {n: getattr(fact, n) for n in ("subject", "relation", "object", "document")} | {"note": note}
+            for fact, note in notes
+        )
+        return output.write(shown, FACT_TYPES)
+    output.write((fact._asdict() for fact in facts), FACT_TYPES)
 
 
 def export(run: str, among: Path | None, layout: Layout, target: Path | None) -> None:

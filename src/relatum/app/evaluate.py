@@ -32,6 +32,7 @@ TASKS = {
     "similarity": Task("patterns", ("patterns",), "gac", "relpatsim"),
     "pairs": Task("pairs", ("pairs",), "lexnet", None),
     "semeval": Task("sentences", ("patterns", "sentences"), "gac", "semeval"),
+    "facts": Task("facts", (), "", "benchie and carb"),
 }
 
 
@@ -49,25 +50,37 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         for key, needed in (("rerank", "similarity"), ("against", "pairs"), ("features", "semeval")):
             if config[key] and config["task"] != needed:
                 raise RelatumError(f"{key}= goes with task={needed}.")
-        saved = open_model(str(config["run"] or _default_run(task, config)))
-        if saved.grain not in task.grains:
+        if not task.grains and (config["run"] or config["data"]["path"]):
+            raise RelatumError(
+                f"task={config['task']} scores Relatum's own rules on its benchmarks, and takes no run= or data.path=."
+            )
+        saved = open_model(str(config["run"] or _default_run(task, config))) if task.grains else None
+        if saved and saved.grain not in task.grains:
             raise RelatumError(
                 f"task={config['task']} scores models of {' or '.join(task.grains)}, and {shown(saved.folder)} "
                 f"holds {saved.name}, a model of {saved.grain}."
             )
-        trained = Run(saved.folder.parent)
+        trained = Run(saved.folder.parent if saved else folder / "none")
         options = settings(
             Evaluation, {key: config[key] for key in KEYS if key not in ("task", "run", "logger")} | {"folder": folder}
         )
         own_data = trained.labels.get("data") or task.default_data
-        labels = {"task": config["task"], "model": saved.name, "data": train.data_label(config["data"], own_data)}
-        record |= {"sweep": sweep, "labels": trained.labels | labels, "model": str(saved.folder)}
+        labels = {
+            "task": config["task"],
+            "model": saved.name if saved else "extract",
+            "data": train.data_label(config["data"], own_data),
+        }
+        record |= {"sweep": sweep, "labels": trained.labels | labels} | ({"model": str(saved.folder)} if saved else {})
         with tracking(config, folder, record, trained):
-            result = pkgutil.resolve_name(f"relatum.{task.package}.evaluation:evaluate")(options, Model.open(saved))
+            result = pkgutil.resolve_name(f"relatum.{task.package}.evaluation:evaluate")(
+                options, saved and Model.open(saved)
+            )
             record["labels"] |= result.labels
             if figure := published(record["labels"]):
                 result.metrics["published"] = figure
             results.keep(result, folder)
     if not sweep:
-        results.show(result, f"{record['labels']['model']} ({shown(saved.folder)}) on {labels['data']}")
+        results.show(
+            result, f"{record['labels']['model']}{f' ({shown(saved.folder)})' if saved else ''} on {labels['data']}"
+        )
     return Run(folder)

@@ -1,21 +1,31 @@
-"""Where a command's rows go: a table to a terminal, and TSV, JSON Lines or GraphML to a pipe or file."""
+"""Where a command's rows go: a table to a terminal, and TSV, JSON Lines, Parquet or GraphML to a pipe or file."""
 
 import io
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from relatum.app.display import show_table
 from relatum.runtime.errors import RelatumError
 from relatum.storage.json_files import to_json
-from relatum.storage.safe_writes import check_target, writing_text
-from relatum.storage.writing import Record, write_rows
+from relatum.storage.safe_writes import atomic, check_target, writing_text
+from relatum.storage.writing import Record, as_text, column_names, write_rows
 
-FORMATS = {".tsv": "tsv", ".txt": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".graphml": "graphml"}
+FORMATS = {
+    ".tsv": "tsv",
+    ".txt": "tsv",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".graphml": "graphml",
+    ".parquet": "parquet",
+}
+TABLE_ROWS = 200  # shown at a time
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -39,7 +49,7 @@ class Output:
         cls, target: Path | None, asked: str | None, inputs: Iterable[Path | None] = (), graph: bool = False
     ) -> "Output":
         """Settled before the work starts, so that a mistake here costs nothing."""
-        known = ["table", "tsv", "csv", "jsonl", *(["graphml"] if graph else [])]
+        known = ["table", "tsv", "csv", "jsonl", *(["parquet"] if target else []), *(["graphml"] if graph else [])]
         usual = (
             FORMATS.get(target.suffix.lower(), target.suffix or "tsv")
             if target
@@ -60,18 +70,47 @@ class Output:
     def is_flat(self) -> bool:
         return self.format != "jsonl"
 
-    def write(self, records: Sequence[Record]) -> None:
-        if not records:
+    def write(self, records: Iterable[Record], types: Mapping[str, str] | None = None) -> None:
+        """Given the columns' Arrow `types`, rows are written as they come."""
+        rows = iter(records)
+        if not (first := list(islice(rows, 1))):
             print("Nothing found.", file=sys.stderr)
+        rows = chain(first, rows)
         if self.format == "table":
-            return show_table(records)
-        with opened(self.target) as file:
-            if self.format == "jsonl":
-                file.writelines(to_json(record) + "\n" for record in records)
-            elif self.format == "graphml":
-                _write_graph(file, records)
-            else:
-                write_rows(file, records, "," if self.format == "csv" else "\t")
+            while page := list(islice(rows, TABLE_ROWS if types else None)):
+                show_table(page)
+        elif self.format == "parquet" and self.target:
+            _write_parquet(self.target, rows, types)
+        else:
+            with opened(self.target) as file:
+                if self.format == "jsonl":
+                    file.writelines(to_json(record) + "\n" for record in rows)
+                elif self.format == "graphml":
+                    _write_graph(file, list(rows))
+                else:
+                    write_rows(file, rows, "," if self.format == "csv" else "\t", list(types) if types else None)
+
+
+def _write_parquet(target: Path, rows: Iterator[Record], types: Mapping[str, str] | None) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def column(cells: list[Any]) -> pa.Array:
+        try:
+            return pa.array(cells)
+        except (pa.ArrowException, OverflowError):  # of mixed types
+            return pa.array(list(map(as_text, cells)))
+
+    with atomic(target) as temporary:
+        if types is None:
+            listed = list(rows)
+            pq.write_table(
+                pa.table({name: column([row.get(name) for row in listed]) for name in column_names(listed)}), temporary
+            )
+            return
+        with pq.ParquetWriter(temporary, schema := pa.schema(types.items())) as writer:
+            while part := list(islice(rows, 50_000)):
+                writer.write_table(pa.Table.from_pylist(part, schema))
 
 
 def _write_graph(file: IO[str], links: Sequence[Record]) -> None:

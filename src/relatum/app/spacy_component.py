@@ -1,19 +1,20 @@
-"""The spaCy component `relatum`, which puts relations on `doc._.relations`."""
+"""The spaCy component `relatum`, which gives `doc._.relations` and `doc._.facts`."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from relatum import api
 from relatum.annotation.annotated import Annotated, Token, source_table
-from relatum.records import Relation, Source
+from relatum.facts.extraction import likely_facts
+from relatum.records import Fact, Relation, Source
 from relatum.runtime.errors import RelatumError
 from relatum.storage.model_folder import model_files, remove_model
 from relatum.training.links import RelationModel
@@ -33,23 +34,35 @@ def _relations(doc: Doc) -> list[Relation]:
     return [kept | {"x": tokens(kept["x_chars"]), "y": tokens(kept["y_chars"])} for kept in doc.user_data.get(KEY, ())]
 
 
+def _facts(doc: Doc) -> list[Fact]:
+    """Found when asked for, so they cost nothing otherwise."""
+    return likely_facts(_annotated([doc]), False, None) if len(doc) else []
+
+
 Doc.set_extension(
     "relations", getter=_relations, setter=lambda doc, kept: doc.user_data.update({KEY: kept}), force=True
 )
 
+Doc.set_extension("facts", getter=_facts, force=True)
+
 
 @Language.factory(
-    "relatum", default_config={"min_probability": 0.5}, assigns=["doc._.relations"], requires=["token.dep"]
+    "relatum", default_config={"run": None, "min_probability": 0.5}, assigns=["doc._.relations"], requires=["token.dep"]
 )
-def make_component(nlp: Language, name: str, run: str, min_probability: float) -> "RelationFinder":
-    return RelationFinder(run, min_probability)
+def make_component(nlp: Language, name: str, run: str | None, min_probability: float) -> Callable[[Doc], Doc]:
+    return RelationFinder(run, min_probability) if run else _facts_only
+
+
+def _facts_only(doc: Doc) -> Doc:
+    return doc
 
 
 class RelationFinder:
     """Runs a sentence or pair model over each `Doc`. A saved pipeline holds a copy of the model."""
 
     def __init__(self, run: str, min_probability: float) -> None:
-        self.run, self.min_probability = Path(run).expanduser().absolute(), min_probability
+        self.run = run if run.startswith("builtin:") else Path(run).expanduser().absolute()
+        self.min_probability = min_probability
 
     @cached_property
     def classifier(self) -> RelationModel:
@@ -77,12 +90,10 @@ class RelationFinder:
     def pipe(self, docs: Iterable[Doc], batch_size: int = MAX_BATCH) -> Iterator[Doc]:
         # A pair model pools the paths of its text, so each doc is a text of its own.
         for batch in minibatch(docs, min(batch_size, MAX_BATCH) if self.classifier.grain == "sentences" else 1):
-            if any(len(doc) and not doc.has_annotation("DEP") for doc in batch):
-                raise RelatumError("The relatum component needs a dependency parse. Add it after the parser.")
             for doc in batch:
                 doc.user_data[KEY] = []
             tokens = [token for doc in batch for token in doc]
-            text = _annotated([sentence for doc in batch for sentence in doc.sents])
+            text = _annotated(batch)
             for link, *places in sorted(
                 self.classifier.links_in(text, self.min_probability) if tokens else (),
                 key=lambda f: (f.x.start, f.y.start),
@@ -96,7 +107,10 @@ class RelationFinder:
             yield from batch
 
 
-def _annotated(sentences: list[Span]) -> Annotated:
+def _annotated(docs: list[Doc]) -> Annotated:
+    if any(len(doc) and not doc.has_annotation("DEP") for doc in docs):
+        raise RelatumError("The relatum component needs a dependency parse. Add it after the parser.")
+    sentences = [sentence for doc in docs for sentence in doc.sents]
     rows = [
         (s.text, [Token(t.text, t.lemma_ or t.text, t.tag_, t.pos_, t.dep_, t.head.i - t.i) for t in s])
         for s in sentences

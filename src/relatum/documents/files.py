@@ -4,9 +4,9 @@ import glob
 import logging
 import os
 import re
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 RESULTS = {"run.json": '"program"', "arguments.json": '"is_sweep"', "model.json": '"format_version"'}
 MAX_NAMED = 20
+SAMPLE = 6000  # characters that a file is judged by
+READ_WHOLE = 1_000_000  # bytes; a smaller file is read to its end, in case it is broken there
 
 
 class File(NamedTuple):
@@ -91,11 +93,16 @@ def format_of(path: Path, formats: Mapping[str, Format]) -> str:
 
 
 def select_documents(
-    pattern: str, formats: Mapping[str, Format], options: ReadOptions, *, forced: str | None, english: bool
+    patterns: Sequence[str], formats: Mapping[str, Format], options: ReadOptions, *, forced: str | None, english: bool
 ) -> tuple[list[File], dict[str, str]]:
     """The files to read, and why each of the others is passed over. For a file named alone, that is an error."""
-    files, passed_over, is_alone = [], {}, Path(pattern).expanduser().is_file()
-    for path, name in list_files(pattern).items():
+    files, passed_over, is_alone = [], {}, len(patterns) == 1 and Path(patterns[0]).expanduser().is_file()
+    listed: dict[Path, tuple[Path, str]] = {}
+    for path, name in (file for pattern in patterns for file in list_files(pattern).items()):
+        listed.setdefault(path.resolve(), (path, name))
+    uses = Counter(name for _, name in listed.values())
+    for path, short in listed.values():
+        name = short if uses[short] == 1 else path.as_posix()  # two folders may each have an index.html
         try:
             kind = forced or format_of(path, formats)
             is_raw = formats[kind].convert is None and not formats[kind].annotate
@@ -111,14 +118,21 @@ def select_documents(
                 raise
             passed_over[name] = str(error).replace(str(path), "").removeprefix("Cannot read").strip(" ,:.")
     if not files:
-        raise RelatumError(f"{pattern} has no document that can be read. {' '.join(_reasons(passed_over))}")
+        raise RelatumError(f"{', '.join(patterns)} has no document that can be read. {' '.join(_reasons(passed_over))}")
     return files, passed_over
 
 
 def _sample(path: Path, kind: Format, options: ReadOptions) -> list[str]:
     with closing(kind.read(path, options)) as documents:  # type: ignore[type-var]
         paragraphs = (paragraph for document in documents for paragraph in document.paragraphs)
-        return [paragraph.text[:1000] for paragraph in islice(paragraphs, 40)]
+        sample, size = [], 0
+        for paragraph in paragraphs:  # a page may open with many headings
+            sample.append(paragraph.text[:1000])
+            if (size := size + len(sample[-1])) > SAMPLE:
+                break
+        if path.stat().st_size < READ_WHOLE:
+            deque(paragraphs, 0)
+        return sample
 
 
 def _reasons(passed_over: Mapping[str, str]) -> Sequence[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from relatum.storage.text_files import suffix
 
-_NOT_DOCUMENTS = """pdf doc docx odt rtf epub htm html xml zip tar tgz zst 7z rar png jpg jpeg gif webp tif tiff bmp ico
+_NOT_DOCUMENTS = """doc odt rtf epub xml zip tar tgz zst 7z rar png jpg jpeg gif webp tif tiff bmp ico
     svg mp3 mp4 wav mov ppt pptx eml mbox msg ics vcf log lock map ipynb graphml relatum"""
 NOT_DOCUMENTS = {f".{ending}" for ending in _NOT_DOCUMENTS.split()}
 _PROSE_ENDINGS = (".en", ".in", ".out", ".raw", ".src", ".tex", ".org", ".wiki", ".adoc", ".me", ".test", ".dev")

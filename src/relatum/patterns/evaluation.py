@@ -37,6 +37,7 @@ def evaluate(task: Evaluation, model: PatternModel) -> Result:
         "spearman": similarity.spearman(scores, ratings),
         "spearman_interval": similarity.bootstrap_interval(scores, ratings),
         "pairs": len(scores),
+        "untaught": similarity.untaught(model, pairs, scores),
         "coverage": similarity.coverage(model, pairs),
         "agreement": similarity.agreement(pairs),
     }

@@ -136,3 +136,13 @@ def extreme_gates(model: PatternModel, patterns: list[str], top: int = 3) -> lis
                 for word, read in chosen
             ]
     return rows
+
+
+def untaught(model: PatternModel, pairs: RatedPairs, scores: np.ndarray) -> dict[str, float]:
+    """ρ over the pairs of which neither pattern was trained on."""
+    first, second = (
+        [" ".join(row) not in model.trained_patterns for row in model.lemmatise(side)]
+        for side in (pairs.first, pairs.second)
+    )
+    chosen = np.logical_and(first, second)
+    return {"pairs": int(chosen.sum()), "spearman": spearman(scores[chosen], pairs.means[chosen])}

@@ -7,8 +7,7 @@ import numpy as np
 
 from relatum.annotation.annotated import Annotated
 from relatum.annotation.mentions import find_mentions
-from relatum.documents.paragraphs import tidy
-from relatum.runtime.arrays import offsets_of
+from relatum.annotation.trees import Trees
 from relatum.sentences.marks import Marked
 
 MAX_STEPS = 4  # along the tree; marked entities are seldom further apart
@@ -18,26 +17,16 @@ MAX_SENTENCE = 120  # tokens; what is longer is a list or a table
 
 def candidate_pairs(text: Annotated) -> Iterator[tuple[int, range, range, Marked]]:
     """Mentions that stand near each other in a tree: their sentence, and their tokens through the whole text."""
-    assert text.head is not None
-    words, heads = text["word"].strings(), (text.head + np.arange(text.tokens)).tolist()
-    letters = offsets_of(text["word"].map(lambda word: len("".join(word.split())))).tolist()
-    found = find_mentions(text)
+    t, found = Trees(text), find_mentions(text)
     bounds = pairwise(np.searchsorted(found[:, 1], text.offsets).tolist())
-    for number, ((start, end), (low, high)) in enumerate(zip(pairwise(text.offsets.tolist()), bounds, strict=True)):
-        if end - start > MAX_SENTENCE or high - low < 2:
+    for number, ((start, end), (low, high)) in enumerate(zip(t.sentences, bounds, strict=True)):
+        if end - start >= MAX_SENTENCE or high - low < 2:
             continue
-        # Annotated files may spell a sentence otherwise than its words.
-        sentence = tidy(text.text[number])
-        if len(sentence.replace(" ", "")) != letters[end] - letters[start]:
-            sentence = " ".join(words[start:end])
-        places = [place for place, letter in enumerate(sentence) if not letter.isspace()]
+        sentence, heads = t.text((start, end)), t.head
         mentions = [
-            (
-                range(first, head + 1),
-                (places[letters[first] - letters[start]], places[letters[head + 1] - letters[start] - 1] + 1),
-            )
+            (range(first, head + 1), (t.start[first] - t.start[start], t.end[head] - t.start[start]))
             for first, head in found[low:high].tolist()
-            if words[head][0].isalpha()
+            if t.word[head][0].isalpha()
         ]
         above = {tokens: _ancestors(tokens[-1], heads) for tokens, _ in mentions}
         for (a, a_span), (b, b_span) in combinations(mentions, 2):

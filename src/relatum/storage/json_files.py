@@ -69,7 +69,12 @@ def read_json_lines(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, dic
             yield number, record
 
 
+_encode, _PLAIN = json.JSONEncoder(ensure_ascii=False).encode, {str, int, bool, type(None)}
+
+
 def to_json(value: Any) -> str:
+    if type(value) is dict and all(type(v) in _PLAIN or (type(v) is float and v - v == 0) for v in value.values()):
+        return _encode(value)
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{to_json(str(key))}: {to_json(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):

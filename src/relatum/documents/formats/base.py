@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from relatum.documents.document import Document, Paragraph
+from relatum.runtime.errors import RelatumError
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     text_field: str = "text"
     encoding: str | None = None
+
+
+def check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
+        raise RelatumError(f"{path}: it is over the limit of {limit // 1_000_000:,} MB for its format")
 
 
 @dataclass(frozen=True)

@@ -13,4 +13,4 @@ def read(path: Path, options: ReadOptions) -> Iterator[Document]:
     yield Document(unwrap(read_lines(path, options.encoding, newline="")))
 
 
-FORMATS = {"text": Format(read, (".txt", ".text", ".rst", ".md", ".markdown"))}
+FORMATS = {"text": Format(read, (".txt", ".text", ".rst"))}

@@ -1,0 +1,1 @@
+"""Parsed clauses in, `Fact`s out."""

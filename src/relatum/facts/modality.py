@@ -1,0 +1,110 @@
+"""Whether a sentence asserts what a clause says, denies it, or only entertains it."""
+
+from collections.abc import Iterable
+
+from relatum.annotation.trees import Trees
+
+NEGATORS = frozenset(("not", "n't", "n’t", "never", "no", "neither", "nor", "none", "nobody", "nothing", "cannot"))
+_MODALS = frozenset(("may", "might", "could", "would", "should", "'d", "ought"))
+_HEDGING_ADVERBS = frozenset(
+    """perhaps maybe possibly probably presumably apparently allegedly reportedly supposedly potentially likely seemingly
+    purportedly arguably conceivably hopefully putatively""".split()
+)
+_CONDITIONS = frozenset(
+    ("if", "unless", "whether", "provided", "assuming", "suppose", "supposing", "lest", "providing")
+)
+# Verbs, adjectives and nouns whose complement is true if they are, and those whose complement is then false.
+_FACTIVE = frozenset(
+    """know show find demonstrate prove confirm reveal discover establish note notice observe realize realise regret
+    remember recall learn admit acknowledge conclude mean ensure see clear true fact evident manage begin start continue
+    use cause force make help able go come happen get serve keep""".split()
+)
+_DENYING = frozenset(
+    "deny refute disprove false untrue myth fail refuse neglect forget unable cease stop decline".split()
+)
+# Verbs and adjectives that leave their infinitive open.
+_UNREAL = frozenset(
+    """think believe seem appear say report allege claim suspect suppose presume assume expect consider estimate predict
+    hypothesize postulate propose rumor rumour likely unlikely possible plan intend hope want wish try attempt seek aim
+    threaten promise agree offer decide schedule urge ask need pretend""".split()
+)
+
+
+def is_denied(t: Trees, verb: int) -> bool:
+    """ "does not cause", "never causes", "no longer causes"; not "not only causes"."""
+    for child in t.children(verb):
+        label, word = t.dep[child], t.word[child]
+        if label in ("neg", "advmod", "preconj", "aux"):
+            if word in NEGATORS and t.word[child + 1 : child + 2] not in (["only"], ["just"]):
+                return True
+            if word == "longer" and t.word[child - 1] == "no":
+                return True
+    return False
+
+
+def is_negative_phrase(t: Trees, head: int) -> bool:
+    """ "no drug", "none of them", "neither A nor B", "not A but B"."""
+    first = head
+    while t.dep[first] == "conj":
+        first = t.head[first]
+    opening = t.word[t.left[first]]
+    if opening == "neither" or (head == first and t.word[head] in NEGATORS):
+        return True
+    own = t.left[head]
+    if t.word[own] not in NEGATORS or own == head:
+        return t.dep[head] == "conj" and t.word[own - 1] == "not" and t.word[own] != "only"
+    return t.word[own + 1] not in ("only", "just", "more", "less", "fewer", "later", ".")
+
+
+def stance(t: Trees, verbs: list[int], auxiliaries: Iterable[int], is_question: bool) -> tuple[bool, bool]:
+    """Whether the clause of these verbs, each of which controls the next, is negated and whether it is hedged."""
+    negated, hedged = False, is_question
+    for token in auxiliaries:
+        hedged = hedged or t.word[token] in _MODALS
+        if t.head[token] not in verbs and t.dep[token] == "neg":  # shared with an earlier conjunct
+            negated = True
+    for verb in verbs:
+        negated ^= is_denied(t, verb)
+        hedged = hedged or _is_tentative(t, verb)
+    for verb in verbs[1:]:
+        governor = t.lemma[t.head[verb]]
+        negated ^= governor in _DENYING
+        hedged = hedged or governor in _UNREAL
+    denied, doubted = _embedding(t, verbs[0])
+    return negated != denied, hedged or doubted
+
+
+def _is_tentative(t: Trees, verb: int) -> bool:
+    for child in t.children(verb):
+        label, word = t.dep[child], t.word[child]
+        if (label == "aux" and word in _MODALS) or (label == "advmod" and word in _HEDGING_ADVERBS):
+            return True
+        if label == "mark" and word in _CONDITIONS:
+            return True
+        if label == "advcl" and (
+            t.word[t.left[child]] in _CONDITIONS or t.word[t.left[child] + 1 : t.left[child] + 2] == ["if"]
+        ):
+            return True
+        if word == "according" or (label == "parataxis" and t.lemma[child] in _UNREAL):
+            return True
+    return False
+
+
+def _embedding(t: Trees, verb: int) -> tuple[bool, bool]:
+    """What the clauses above this one make of it: "denied that", "claims that", "it is not true that"."""
+    label, above = t.dep[verb], t.head[verb]
+    if label == "conj":
+        denied, doubted = _embedding(t, above)
+        is_own_clause = t.child(verb, "nsubj", "nsubjpass") is not None and t.dep[above] == "ROOT"
+        return denied, doubted or (not is_own_clause and _is_tentative(t, above))
+    if label not in ("ccomp", "acl", "xcomp", "csubj", "pcomp") or (label == "acl" and t.child(verb, "mark") is None):
+        return False, False
+    if verb < above and any(word in (";", ":") for word in t.word[verb:above]):  # two sentences in one
+        return False, False
+    governor = t.child(above, "acomp", "attr") if t.lemma[above] == "be" else None
+    lemma = t.lemma[above if governor is None else governor]
+    is_negative = is_denied(t, above) or (t.pos[above] == "NOUN" and is_negative_phrase(t, above))
+    denied, doubted = _embedding(t, above)
+    if lemma in _DENYING or (lemma == "true" and is_negative):
+        return (lemma == "true" or not is_negative) != denied, True
+    return denied, doubted or is_negative or lemma not in _FACTIVE or _is_tentative(t, above)
