@@ -18,6 +18,7 @@ BENCHMARKS = {
     "svm": ("svm", {}),
     "finetune": ("finetune", {}),
     "encode": ("encode", {}),
+    "extract": ("extract", {}),
 }
 
 

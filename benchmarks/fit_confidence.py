@@ -1,34 +1,52 @@
-"""Fit the weights behind a fact's confidence, on development sentences alone: `python -m benchmarks.fit_confidence`.
+"""Fit the weights behind a fact's confidence: `python -m benchmarks.fit_confidence DOCUMENTS…`.
 
-A short fact is right if it hits one of BenchIE's, and a whole one by its precision in CaRB. BenchIE leaves out what has
-no verb in its sentence, so appositions and possessives are scored by CaRB in both models.
+A short fact is right if it hits one of BenchIE's development facts, and a whole one by its precision in CaRB's.
+BenchIE leaves out what has no verb in its sentence, so appositions and possessives are scored by CaRB in both models.
+`fact_labels.tsv` holds hashes of facts from technical text, model-labelled as right if their sentence states them and
+they make sense alone. docs/facts.md names their DOCUMENTS.
 """
 
+import csv
+import hashlib
+import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from relatum.annotation.annotated import WHOLE, Annotated
 from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline
-from relatum.annotation.shards import annotate_piece, text_pieces
+from relatum.annotation.shards import CorpusSettings, annotate, annotate_piece, text_pieces
 from relatum.facts import confidence, scores
 from relatum.facts.evaluation import gold_of
 from relatum.facts.finding import find_facts
 from relatum.storage.json_files import write_json
 
-COST = 0.5
+COST = 0.3
+LABELS = Path(__file__).with_name("fact_labels.tsv")
 Example = tuple[tuple[str, ...], float]
 
 
 def found_in(sentences: list[str], whole: bool) -> dict[str, list[tuple[scores.Parts, tuple[str, ...]]]]:
     found = defaultdict(list)
     for piece in text_pieces(sentences):
-        for fact, traits in find_facts(
-            annotate_piece(piece, find_pipeline(DEFAULT_PIPELINE), True, None, False), whole
-        ):
+        text = annotate_piece(piece, find_pipeline(DEFAULT_PIPELINE), True, None, False)
+        for fact, traits in find_facts(text, whole):
             found[sentences[int(fact.document)]] += [(fact[:3], traits)] if traits else []
     return found
+
+
+def labelled_in(documents: str) -> Iterator[Example]:
+    with LABELS.open() as file:
+        labels = {row["fact"]: float(row["right"]) for row in csv.DictReader(file, delimiter="\t")}
+    for shard in annotate(CorpusSettings(documents), parse=True).shards:
+        for fact, traits in find_facts(Annotated.read(shard, WHOLE), False):
+            key = hashlib.sha256("\t".join([*fact[:3], fact.sentence]).encode()).hexdigest()[:12]
+            if traits and key in labels:
+                yield traits, labels.pop(key)
 
 
 def fitted(examples: list[Example]) -> dict[str, float]:
@@ -54,8 +72,9 @@ def main() -> None:
         for parts, traits in own
         if "implied" not in traits
     ]
-    implied = [example for example in whole if "implied" in example[0]]
-    write_json(confidence.WEIGHTS, {"short": fitted(short + implied), "whole": fitted(whole)})
+    short += [example for example in whole if "implied" in example[0]]
+    short += [example for documents in sys.argv[1:] for example in labelled_in(documents)]
+    write_json(confidence.WEIGHTS, {"short": fitted(short), "whole": fitted(whole)})
 
 
 if __name__ == "__main__":

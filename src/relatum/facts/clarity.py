@@ -8,33 +8,61 @@ from relatum.facts.wording import Triple
 
 _QUESTION_WORDS = ("WDT", "WP", "WP$", "WRB")
 _CODE = re.compile(r"[=|\\{}<>*@\[\]]|::|->|\(\$|\.\.\.")
-_INDEFINITE = frozenset(("everything", "something", "anything", "someone", "anyone", "everyone", "others", "ones", "same"))
-_TEMPORAL = frozenset(("when", "whenever", "until", "once", "where", "wherever", "before", "after", "so", "how", "why", "what", "which"))
+_INDEFINITE = frozenset(
+    ("everything", "something", "anything", "someone", "anyone", "everyone", "others", "ones", "same")
+)
+_TEMPORAL = frozenset(
+    ("when", "whenever", "until", "once", "where", "wherever", "before", "after", "so", "how", "why", "what", "which")
+)
 # With no more than a preposition these say how the text goes on, and nothing of its subject.
 _IDIOMS = frozenset(
     """contrast instance example addition turn date fact general particular practice effect order summary conclusion
     course case way fashion manner reason purpose extent time moment present least part principle detail respect regard
     comparison essence short total hand""".split()
 )
+_VERBAL = frozenset(
+    """take:place take:care take:advantage take:part take:effect keep:track make:use make:sense give:rise
+    pay:attention play:role""".split()
+)
 _NAMES = ("PROPN", "NUM")
 
 
 def is_broken(t: Trees, triple: Triple, clause: Clause | None, parts: tuple[str, str, str]) -> bool:
     for first, last in (triple.subject, triple.object[0]):
-        if t.tag[first] in _QUESTION_WORDS and (first == last or (first == triple.subject[0] and t.word[first] != "whose")):
+        if t.tag[first] in _QUESTION_WORDS and (
+            first == last
+            or first == triple.subject[0]
+            or (t.dep[triple.object_head] == "ccomp" and t.tag[first] == "WDT" and t.word[first] != "that")
+        ):
             return True
-        if t.pos[last] == "PUNCT" if first == last else t.tag[last] in ("IN", "WDT", "CC", "TO") or t.word[last] in ("the", "a"):
+        if (
+            t.pos[last] == "PUNCT"
+            if first == last
+            else t.tag[last] in ("IN", "WDT", "CC", "TO") or t.word[last] in ("the", "a")
+        ):
             return True
         if _cuts_a_word(t, t.start[first] - 1, -1) or _cuts_a_word(t, t.end[last], 1):
             return True
     whole = " ".join(parts)
-    if whole.count("(") != whole.count(")") or _CODE.search(parts[1]) or (_CODE.search(whole) and t.word[triple.object[0][0]] != "$"):
+    if not any(map(str.isalnum, parts[2])):
         return True
-    return clause is not None and (_cuts_a_word(t, t.end[clause.verb], 1) or _disagrees(t, clause) or t.pos[clause.subject] in ("ADP", "ADV", "AUX"))
+    if (
+        whole.count("(") != whole.count(")")
+        or _CODE.search(parts[1])
+        or (_CODE.search(whole) and t.word[triple.object[0][0]] != "$")
+    ):
+        return True
+    return clause is not None and (
+        _cuts_a_word(t, t.end[clause.verb], 1)
+        or _disagrees(t, clause)
+        or t.pos[clause.subject] in ("ADP", "ADV", "AUX")
+    )
 
 
 def _cuts_a_word(t: Trees, place: int, step: int) -> bool:
-    return t.characters[place : place + 1] in ("-", "_", "/") and t.characters[place + step : place + step + 1].isalnum()
+    return (
+        t.characters[place : place + 1] in ("-", "_", "/") and t.characters[place + step : place + step + 1].isalnum()
+    )
 
 
 def _disagrees(t: Trees, clause: Clause) -> bool:
@@ -43,7 +71,11 @@ def _disagrees(t: Trees, clause: Clause) -> bool:
     if clause.kind != "main" or clause.predicate[0][0] != verb or t.pos[verb] != "VERB":
         return False
     is_singular = t.tag[subject] in ("NN", "NNP") and t.child(subject, "conj", "prep") is None
-    return t.tag[verb] in ("VB", "VBG") or (t.tag[verb] == "VBP" and is_singular) or (t.tag[verb] == "VBZ" and t.tag[subject] == "NNS" and t.right[subject] == subject)
+    return (
+        t.tag[verb] in ("VB", "VBG")
+        or (t.tag[verb] == "VBP" and is_singular)
+        or (t.tag[verb] == "VBZ" and t.tag[subject] == "NNS" and t.right[subject] == subject)
+    )
 
 
 def only_restricts(t: Trees, clause: Clause, triple: Triple) -> bool:
@@ -54,7 +86,11 @@ def only_restricts(t: Trees, clause: Clause, triple: Triple) -> bool:
     if t.dep[verb] not in ("relcl", "acl") or t.child(verb, "mark") is not None:
         return False
     noun, opening = t.head[verb], t.left[verb]
-    if "," in t.word[opening - 1 : opening + 1] or t.tag[verb] == "VBD" or clause.kind != "embedded" and clause.subject != noun:
+    if (
+        "," in t.word[opening - 1 : opening + 1]
+        or t.tag[verb] == "VBD"
+        or (clause.kind != "embedded" and clause.subject != noun)
+    ):
         return False
     return not (_is_named(t, triple.subject) or (t.tag[verb] == "VBN" and _is_named(t, triple.object[0])))
 
@@ -77,6 +113,8 @@ def is_empty(t: Trees, triple: Triple) -> bool:
         return False
     if t.word[triple.subject[1]] in _INDEFINITE:
         return True
+    if f"{t.lemma[t.head[head]]}:{t.word[head]}" in _VERBAL:
+        return True
     if triple.form.endswith("phrase") and t.lemma[head] in _IDIOMS and end == head and end - start < 3:
         return True
     return start == end and (t.pos[head] == "ADV" or t.word[head] in _INDEFINITE)
@@ -88,7 +126,11 @@ def skips_too_much(t: Trees, triple: Triple) -> bool:
         return False
     steps = zip(triple.relation, triple.relation[1:], strict=False)
     skipped = [token for (_, end), (start, _) in steps for token in (range(end + 1, start) if start > end else [start])]
-    return any(t.pos[token] not in ("ADV", "PUNCT") for token in skipped) and not _is_named(t, triple.object[0]) and t.word[triple.relation[-1][0]] != "by"
+    return (
+        any(t.pos[token] not in ("ADV", "PUNCT") for token in skipped)
+        and not _is_named(t, triple.object[0])
+        and t.word[triple.relation[-1][0]] != "by"
+    )
 
 
 def _is_named(t: Trees, span: Span) -> bool:
@@ -96,7 +138,7 @@ def _is_named(t: Trees, span: Span) -> bool:
 
 
 def _tells_of_events(t: Trees, token: int) -> bool:
-    """A sentence in the past tense reports what happened, and each of its parts did. One in the present states a rule."""
+    """In the past tense, each part of a sentence did happen. In the present, the whole states a rule."""
     while t.head[token] != token:
         token = t.head[token]
     auxiliary = t.child(token, "aux", "auxpass")

@@ -9,7 +9,9 @@ from relatum.facts.noun_phrases import RESTRICTED, noun_phrase
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass")
 OBJECTS = ("dobj", "attr", "acomp", "oprd")
 RELATIVES = frozenset(("who", "whom", "which", "that"))
-_LIMITING_ADVERBS = frozenset(("only", "never", "longer", "hardly", "rarely", "seldom", "barely", "scarcely", "neither", "nor"))
+_LIMITING_ADVERBS = frozenset(
+    ("only", "never", "longer", "hardly", "rarely", "seldom", "barely", "scarcely", "neither", "nor")
+)
 _CLAUSES = frozenset(("ROOT", "conj", "relcl", "acl", "advcl", "ccomp", "parataxis", "pcomp", "dep", "csubj"))
 
 
@@ -134,9 +136,8 @@ def _with_arguments(t: Trees, clause: Clause) -> Iterator[Clause]:
     shared_object(t, clause)
     for adjective in [head for head in clause.objects if dep[head] == "acomp"]:
         controlled += [child for child in t.children(adjective) if dep[child] == "xcomp"]
-    if clause.objects or clause.phrases or not controlled:
-        if not (controlled and all(dep[head] == "acomp" for head in clause.objects) and not clause.phrases):
-            yield clause
+    if clause.phrases or not controlled or any(dep[head] != "acomp" for head in clause.objects):
+        yield clause
     for infinitive in controlled:
         yield from control(t, clause, infinitive)
 

@@ -6,7 +6,7 @@ from relatum.annotation.annotated import Annotated
 from relatum.annotation.trees import Span, Trees
 from relatum.facts.clarity import is_broken, misleads
 from relatum.facts.clauses import Clause, clauses
-from relatum.facts.confidence import confidence, traits
+from relatum.facts.confidence import confidence, sentence_traits, traits
 from relatum.facts.modality import is_negative_phrase, stance
 from relatum.facts.reference import needs_context, referent
 from relatum.facts.wording import Triple, implied_facts, short_facts, whole_fact
@@ -25,27 +25,43 @@ def find_facts(text: Annotated, whole: bool, least: float = 0) -> Iterator[tuple
         has_context = follows or (source.start or 0) > MAX_SENTENCE  # a document may run on from the shard before
         before = t.sentences[number - 1] if follows and (source.start or 0) - (previous.end or 0) <= 1 else None
         previous, seen = source, set()
-        for triple, clause in _triples(t, first, last, whole) if 2 <= last - first < MAX_SENTENCE else ():
+        if not 2 <= last - first < MAX_SENTENCE:
+            continue
+        shared = sentence_traits(t, first, last)
+        for triple, clause in _triples(t, first, last, whole):
             subject = before and referent(t, triple.subject_head, triple.subject, before)
-            is_unclear = (has_context and needs_context(t, triple, bool(subject))) or misleads(t, triple, clause)
+            is_unclear = misleads(t, triple, clause) or (
+                has_context and needs_context(t, triple, clause, bool(subject))
+            )
             if is_unclear and least > UNCLEAR:
                 continue
-            own = tuple(traits(t, triple, clause.kind if clause else "implied", last - first))
+            own = (*shared, *traits(t, triple, clause))
             if (chance := round(confidence(own, whole) * (UNCLEAR if is_unclear else 1), 3)) < least:
                 continue
             relation = triple.relation if isinstance(triple.relation, str) else _words(t, triple.relation)
             parts = t.text(subject or triple.subject), relation, _words(t, triple.object)
-            if relation and parts not in seen and not is_broken(t, triple, clause, parts):
+            if parts not in seen and not is_broken(t, triple, clause, parts):
                 seen.add(parts)
-                yield Fact(*parts, *_stance(t, triple, clause, last), chance, *source, sentence), () if is_unclear else own
+                yield (
+                    Fact(*parts, *_stance(t, triple, clause, last), chance, *source, sentence),
+                    () if is_unclear else own,
+                )
 
 
 def _triples(t: Trees, first: int, last: int, whole: bool) -> Iterator[tuple[Triple, Clause | None]]:
     for clause in clauses(t, first, last):
         for triple in (whole_fact if whole else short_facts)(t, clause):
-            yield triple, clause
-    for triple in implied_facts(t, first, last):
+            if _is_in_order(triple):
+                yield triple, clause
+    for triple in filter(_is_in_order, implied_facts(t, first, last)):
         yield triple, None
+
+
+def _is_in_order(triple: Triple) -> bool:
+    """A tree whose branches cross can leave a phrase empty."""
+    return (
+        bool(triple.relation) and triple.subject[0] <= triple.subject[1] and triple.object[0][0] <= triple.object[0][1]
+    )
 
 
 def _stance(t: Trees, triple: Triple, clause: Clause | None, last: int) -> tuple[bool, bool]:

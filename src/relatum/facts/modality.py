@@ -7,8 +7,8 @@ from relatum.annotation.trees import Trees
 NEGATORS = frozenset(("not", "n't", "n’t", "never", "no", "neither", "nor", "none", "nobody", "nothing", "cannot"))
 _MODALS = frozenset(("may", "might", "could", "would", "should", "'d", "ought"))
 _HEDGING_ADVERBS = frozenset(
-    """perhaps maybe possibly probably presumably apparently allegedly reportedly supposedly potentially likely seemingly
-    purportedly arguably conceivably hopefully putatively""".split()
+    """perhaps maybe possibly probably presumably apparently allegedly reportedly supposedly potentially likely
+    seemingly purportedly arguably conceivably hopefully putatively""".split()
 )
 _CONDITIONS = frozenset(
     ("if", "unless", "whether", "provided", "assuming", "suppose", "supposing", "lest", "providing")
@@ -50,7 +50,9 @@ def is_negative_phrase(t: Trees, head: int) -> bool:
     opening = t.word[t.left[first]]
     if opening == "neither" or (head == first and t.word[head] in NEGATORS):
         return True
-    own = t.left[head]
+    own, above = t.left[head], t.head[head]
+    if t.dep[head] == "pobj" and t.dep[above] == "conj" and t.word[above - 1] == "not":  # from A, and not from B
+        return True
     if t.word[own] not in NEGATORS or own == head:
         return t.dep[head] == "conj" and t.word[own - 1] == "not" and t.word[own] != "only"
     return t.word[own + 1] not in ("only", "just", "more", "less", "fewer", "later", ".")
@@ -72,6 +74,13 @@ def stance(t: Trees, verbs: list[int], auxiliaries: Iterable[int], is_question: 
         hedged = hedged or governor in _UNREAL
     denied, doubted = _embedding(t, verbs[0])
     return negated != denied, hedged or doubted
+
+
+def is_a_condition(t: Trees, verb: int) -> bool:
+    """The verb of "if it rains or snows"."""
+    while t.dep[verb] == "conj" and t.word[t.left[verb]] not in _CONDITIONS:
+        verb = t.head[verb]
+    return t.dep[verb] != "ROOT" and t.word[t.left[verb]] in _CONDITIONS
 
 
 def _is_tentative(t: Trees, verb: int) -> bool:
@@ -107,4 +116,6 @@ def _embedding(t: Trees, verb: int) -> tuple[bool, bool]:
     denied, doubted = _embedding(t, above)
     if lemma in _DENYING or (lemma == "true" and is_negative):
         return (lemma == "true" or not is_negative) != denied, True
-    return denied, doubted or is_negative or lemma not in _FACTIVE or _is_tentative(t, above)
+    speaker = t.child(above, "nsubj")
+    is_own_word = lemma in ("report", "say", "state") and speaker is not None and t.word[speaker] in ("we", "i")
+    return denied, doubted or is_negative or not (lemma in _FACTIVE or is_own_word) or _is_tentative(t, above)

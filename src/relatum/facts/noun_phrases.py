@@ -10,6 +10,8 @@ _INTEGRAL = frozenset(
     ("case", "nummod", "compound", "nmod", "quantmod", "amod", "det", "prt", "npadvmod", "advmod", "dep")
 )
 _LEADING = frozenset(("preconj", "cc", "mark", "intj", "punct", "meta", "prep"))
+_PAIRING = ("both", "either")
+_OPENERS = frozenset("although though while whereas because since if when particularly especially also thus".split())
 # "a number of cases" and "one of the cases" are about cases, and nothing without them.
 PARTITIVES = frozenset(
     """all any both each either few half lot majority many most much neither none number one percent percentage plenty
@@ -17,6 +19,7 @@ PARTITIVES = frozenset(
     three four five dozen hundred thousand million total list use lack absence presence""".split()
 )
 EXAMPLES = frozenset(("as", "including", "like", "include", "excluding", "except"))
+MONTHS = frozenset("january february march april may june july august september october november december".split())
 BARE, WITH_OF, RESTRICTED, WHOLE = range(4)
 
 
@@ -27,21 +30,19 @@ def trimmed(t: Trees, first: int, last: int) -> Span:
         first += 1
     while first < last and (word[last] in _LOOSE or word[last] in OPENING):
         last -= 1
-    if word[last + 1 : last + 2] == [")"] and "(" in t.text((first, last)) and ")" not in t.text((first, last)):  # as in ls(1)
+    if (
+        word[last + 1 : last + 2] == [")"] and "(" in t.text((first, last)) and ")" not in t.text((first, last))
+    ):  # as in ls(1)
         return first, last + 1
     if first < last and (
         word[first] in QUOTES or word[last] in QUOTES or word[first] in OPENING or word[last] in CLOSING
     ):
         inner = word[first + 1 : last]
-        opens = (
-            word[first] in OPENING and CLOSING.isdisjoint(inner) or word[first] in QUOTES and QUOTES.isdisjoint(inner)
+        opens = (word[first] in OPENING and CLOSING.isdisjoint(inner)) or (
+            word[first] in QUOTES and QUOTES.isdisjoint(inner)
         )
-        closes = (
-            word[last] in CLOSING
-            and OPENING.isdisjoint(inner)
-            or word[last] in QUOTES
-            and QUOTES.isdisjoint(inner)
-            and t.tag[last] != "POS"
+        closes = (word[last] in CLOSING and OPENING.isdisjoint(inner)) or (
+            word[last] in QUOTES and QUOTES.isdisjoint(inner) and t.tag[last] != "POS"
         )
         if word[first] in QUOTES and word[last] in QUOTES:
             return first, last
@@ -59,10 +60,20 @@ def noun_phrase(t: Trees, head: int, reach: int) -> Span:
         return head, head
     first = head
     for child in t.children(head):
-        if child > head or t.dep[child] not in _LEADING or t.word[child] in QUOTES:
+        is_leading = t.dep[child] in _LEADING or (t.word[child] in _PAIRING and t.child(head, "conj") is not None)
+        if child > head or not is_leading or t.word[child] in QUOTES:
             first = min(head, t.left[child])
             break
-    return trimmed(t, first, _right_edge(t, head, reach))
+    first += first < head and t.word[first] in _OPENERS
+    last = _right_edge(t, head, reach)
+    return trimmed(t, first, last + 2 * _lacks_its_year(t, last))
+
+
+def _lacks_its_year(t: Trees, last: int) -> bool:
+    """ "May 5" in "May 5, 1990", wherever the parser has hung the year."""
+    if t.word[last - 1] not in MONTHS or t.word[last + 1 : last + 2] != [","] or last + 2 >= len(t.word):
+        return False
+    return t.word[last][0].isdigit() and len(t.word[last + 2]) == 4 and t.word[last + 2].isdigit()
 
 
 def _right_edge(t: Trees, head: int, reach: int) -> int:
@@ -116,6 +127,7 @@ def members(t: Trees, head: int, reach: int) -> list[tuple[int, Span]]:
     return [(member, noun_phrase(t, member, reach)) for member in found]
 
 
+_OR_MORE = [["or", word] for word in ("more", "less", "higher", "lower", "later", "earlier", "older", "all")]
 _JOINT = frozenset(
     "between among differ meet merge marry combine together agree share compete interact overlap".split()
 )
@@ -123,4 +135,5 @@ _JOINT = frozenset(
 
 def _is_collective(t: Trees, head: int, found: list[int]) -> bool:
     """ "between A and B", "A and B differ", and "red and white wines", whose first half is no phrase."""
-    return t.lemma[t.head[head]] in _JOINT or (t.pos[head] == "ADJ" and t.pos[found[-1]] == "NOUN")
+    is_range = t.word[t.left[head]] == "between" or t.word[t.right[found[-1]] - 1 : t.right[found[-1]] + 1] in _OR_MORE
+    return is_range or t.lemma[t.head[head]] in _JOINT or (t.pos[head] == "ADJ" and t.pos[found[-1]] == "NOUN")

@@ -1,6 +1,8 @@
 """Words that point outside their sentence: resolved where one reading is all there is, and otherwise marked."""
 
 from relatum.annotation.trees import Span, Trees
+from relatum.facts.clauses import Clause
+from relatum.facts.modality import is_a_condition
 from relatum.facts.noun_phrases import WITH_OF, noun_phrase
 from relatum.facts.wording import Triple
 
@@ -19,7 +21,8 @@ _ARGUMENTS = ("nsubj", "nsubjpass", "dobj", "dative", "conj")
 _DEICTIC = frozenset(
     """same given above below following preceding previous next current existing original old new specified referenced
     associated corresponding resulting remaining respective named selected target first second third fourth last other
-    present actual underlying similar further additional various different recent possible supported two three four""".split()
+    present actual underlying similar further additional various different recent possible supported two three
+    four""".split()
 )
 # Nouns that stand for whatever the text is about: "the function", "the gene", "the latest results".
 _GENERAL = frozenset(
@@ -37,7 +40,12 @@ def points_back(t: Trees, head: int, span: Span) -> bool:
     """ "it", "its name", "in this section", "the given value", "the function"; and "we" or "you"."""
     first, last = span
     words = t.word[first : last + 1]
-    if not _POINTERS.isdisjoint(words) or words[0] == "that" or t.word[head] == "one" or (last == head and t.pos[head] in ("DET", "PRON", "ADJ", "NUM") and t.dep[head].startswith("nsubj")):
+    if (
+        not _POINTERS.isdisjoint(words)
+        or words[0] == "that"
+        or t.word[head] == "one"
+        or (last == head and t.pos[head] in ("DET", "PRON", "ADJ", "NUM") and t.dep[head].startswith("nsubj"))
+    ):
         return True
     if "PROPN" in t.pos[first : last + 1]:
         return False
@@ -46,14 +54,29 @@ def points_back(t: Trees, head: int, span: Span) -> bool:
     return t.lemma[head] in _GENERAL and last == head and all(tag in _NO_CONTENT for tag in t.tag[first:head])
 
 
-def needs_context(t: Trees, triple: Triple, is_resolved: bool) -> bool:
+def needs_context(t: Trees, triple: Triple, clause: Clause | None, is_resolved: bool) -> bool:
+    if is_in_a_fragment(t, triple.subject_head) or (clause and is_a_condition(t, clause.verb)):
+        return True
     if not is_resolved and points_back(t, triple.subject_head, triple.subject):
         return True
-    if not isinstance(triple.relation, str) and any(not _POINTERS.isdisjoint(t.word[a : b + 1]) for a, b in triple.relation):
+    if not isinstance(triple.relation, str) and any(
+        not _POINTERS.isdisjoint(t.word[a : b + 1]) for a, b in triple.relation
+    ):
         return True
     first, last = triple.object[0]
-    is_definite = t.word[first] == "the" or not _POINTERS.isdisjoint(t.word[first : last + 1]) or t.word[first] == "that"
+    is_definite = (
+        t.word[first] == "the" or not _POINTERS.isdisjoint(t.word[first : last + 1]) or t.word[first] == "that"
+    )
     return is_definite and triple.form != "clause" and points_back(t, triple.object_head, (first, last))
+
+
+def is_in_a_fragment(t: Trees, token: int) -> bool:
+    """A heading or a table's cell, which says something only with its neighbours."""
+    while t.head[token] != token:
+        token = t.head[token]
+    return t.pos[token] not in ("VERB", "AUX") or (
+        t.tag[token] in ("VBN", "VBG") and t.child(token, "aux", "auxpass") is None
+    )
 
 
 def referent(t: Trees, subject: int, span: Span, before: Span) -> Span | None:
@@ -74,7 +97,7 @@ def referent(t: Trees, subject: int, span: Span, before: Span) -> Span | None:
     found = [
         token
         for token in range(before[0], before[1] + 1)
-        if t.dep[token] in _ARGUMENTS and (suits(token) or t.pos[token] == "PRON" and t.tag[token] == "PRP")
+        if t.dep[token] in _ARGUMENTS and (suits(token) or (t.pos[token] == "PRON" and t.tag[token] == "PRP"))
     ]
     if (
         len(found) != 1

@@ -8,7 +8,6 @@ from relatum.facts.clauses import Clause, prepositional_phrases
 from relatum.facts.noun_phrases import BARE, EXAMPLES, RESTRICTED, WHOLE, WITH_OF, members, noun_phrase, trimmed
 
 
-
 class Triple(NamedTuple):
     subject: Span
     relation: list[Span] | str  # a string where the sentence only implies it
@@ -24,7 +23,11 @@ def _argument(t: Trees, head: int, reach: int) -> list[tuple[int, Span]]:
 
 def _object(t: Trees, head: int, phrase: Span) -> Span:
     """A bare noun says too little without what narrows it: "a mutation at the AN2 locus", "a cursor that reads"."""
-    is_bare = phrase[1] == head < t.right[head] and t.pos[head] == "NOUN" and (phrase[0] == head or (phrase[0] + 1 == head and t.pos[phrase[0]] == "DET"))
+    is_bare = (
+        phrase[1] == head < t.right[head]
+        and t.pos[head] == "NOUN"
+        and (phrase[0] == head or (phrase[0] + 1 == head and t.pos[phrase[0]] == "DET"))
+    )
     return (phrase[0], noun_phrase(t, head, RESTRICTED)[1]) if is_bare else phrase
 
 
@@ -46,7 +49,9 @@ def short_facts(t: Trees, clause: Clause) -> Iterator[Triple]:
     if found := list(_arguments(t, clause)):
         for subject, span in _subjects(t, clause, RESTRICTED):
             for relation, head, phrase, form in found:
-                yield Triple(span, relation, [_object(t, head, phrase) if head > clause.verb else phrase], subject, head, form)
+                yield Triple(
+                    span, relation, [_object(t, head, phrase) if head > clause.verb else phrase], subject, head, form
+                )
 
 
 def _arguments(t: Trees, clause: Clause) -> Iterator[tuple[list[Span], int, Span, str]]:
@@ -89,14 +94,14 @@ def _arguments(t: Trees, clause: Clause) -> Iterator[tuple[list[Span], int, Span
                     bare = noun_phrase(t, head, BARE)
                     yield from _noun_arguments(t, [*relation, preposition, bare], head, bare)
     for head in clause.complements:
-        if head > verb and not objects:
+        if not objects and (head > verb or "," in t.word[t.right[head] : t.left[clause.subject]]):  # "…, she said"
             yield predicate, head, trimmed(t, *t.subtree(head)), "clause"
     if not (objects or clause.phrases or clause.complements):
         if len(clause.verbs) > 1:  # "tried to leave"
             start = t.left[verb]
             yield [span for span in predicate if span[1] < start], verb, (start, predicate[-1][1]), "infinitive"
         for head in clause.adverbials:
-            if head > verb and t.dep[head] != "advcl":
+            if t.dep[head] != "advcl" and (head > verb or t.child(head, "npadvmod") is not None):  # "two days later"
                 yield predicate, head, trimmed(t, *t.subtree(head)), "adverbial"
 
 

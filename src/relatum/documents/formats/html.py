@@ -11,7 +11,8 @@ from relatum.runtime.errors import RelatumError
 from relatum.storage.text_files import read_lines
 
 MAX_CHARACTERS, MAX_DEPTH = 50_000_000, 500
-_NEVER = "head, script, style, noscript, template, svg, math, canvas, iframe, object, pre, textarea, select, button, nav, footer, aside, dialog, rt, del, [hidden], [aria-hidden=true]"
+_NEVER = """head, script, style, noscript, template, svg, math, canvas, iframe, object, pre, textarea, select, button,
+    nav, footer, aside, dialog, rt, del, [hidden], [aria-hidden=true]"""
 _ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "complementary", "dialog", "doc-noteref")
 _AROUND_THE_TEXT = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|top|side|global|docs?)[-_]?)?"
@@ -88,8 +89,7 @@ def _is_furniture(node: Any) -> bool:
     return (
         own.get("role") in _ROLES
         or is_hidden
-        or (node.tag != "a" or "headerlink" in names)
-        and bool(_AROUND_THE_TEXT.search(names))
+        or ((node.tag != "a" or "headerlink" in names) and bool(_AROUND_THE_TEXT.search(names)))
     )
 
 
