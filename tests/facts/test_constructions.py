@@ -55,7 +55,7 @@ def test_whole_gives_one_fact_for_a_clause():
         ("Smoking probably causes cancer.", False, True),
         ("Smoking is thought to cause cancer.", False, True),
         ("If smoking causes cancer, Marlow will quit.", False, True),
-        ("Does smoking cause cancer?", False, True),
+        ("Did the drug really cause cancer?", False, True),
         ("Marlow claims that smoking causes cancer.", False, True),
         ("Marlow denied that smoking causes cancer.", True, True),
         ("Marlow showed that smoking causes cancer.", False, False),
@@ -96,3 +96,17 @@ def test_the_component_gives_the_same_facts(pipeline):
     nlp = spacy.load(pipeline)
     nlp.add_pipe("relatum")
     assert [fact[:6] for fact in nlp(text)._.facts] == [fact[:6] for fact in found(text).values()] != []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kept", "dropped"),
+    [
+        ("The script creates a tree. The planner converts each query into a plan.", "into | a plan", "| each query"),
+        ("The script creates a tree. Queries that name a view are rewritten by the planner.", "rewritten", "| name |"),
+        ("The script creates a tree. The flag selects the tables that the planner scans.", "a tree", "| the tables$"),
+    ],
+)
+def test_running_text_gives_no_fact_that_has_lost_what_narrows_it(sentence, kept, dropped):
+    facts = "".join(f"{fact}$" for fact in found(sentence))
+    assert kept in facts
+    assert dropped not in facts

@@ -46,7 +46,7 @@ def _with_run(given: list[str], count: int) -> list[str]:
 def extract(
     documents: Annotated[list[str], typer.Argument(help="Files, folders or globs.", show_default=False)],
     whole: Annotated[bool, typer.Option("--whole", help="One fact for each clause, not for each argument.")] = False,
-    min_confidence: Annotated[float | None, typer.Option(min=0, max=1, help="Default: 0.3.")] = None,
+    min_confidence: Annotated[float | None, typer.Option(min=0, max=1, help="Default: 0.4.")] = None,
     pipeline: Annotated[str, typer.Option(help="The spaCy pipeline that parses.")] = "en_core_web_sm",
     workers: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask cluster to do the work.")] = None,

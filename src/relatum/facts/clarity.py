@@ -72,7 +72,8 @@ def _disagrees(t: Trees, clause: Clause) -> bool:
         return False
     is_singular = t.tag[subject] in ("NN", "NNP") and t.child(subject, "conj", "prep") is None
     return (
-        t.tag[verb] in ("VB", "VBG")
+        t.tag[verb] == "VBG"
+        or (t.tag[verb] == "VB" and t.tag[subject] != "NNS" and t.child(subject, "conj") is None)
         or (t.tag[verb] == "VBP" and is_singular)
         or (t.tag[verb] == "VBZ" and t.tag[subject] == "NNS" and t.right[subject] == subject)
     )

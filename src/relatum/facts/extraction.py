@@ -11,7 +11,7 @@ from relatum.records import Fact
 from relatum.runtime.workers import run_all
 from relatum.storage.cache import in_use
 
-MIN_CONFIDENCE = 0.3
+MIN_CONFIDENCE = 0.4
 SHARDS_AT_A_TIME = 16  # so that finished facts do not pile up behind a slow reader
 
 

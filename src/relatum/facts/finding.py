@@ -7,6 +7,7 @@ from relatum.annotation.trees import Span, Trees
 from relatum.facts.clarity import is_broken, misleads
 from relatum.facts.clauses import Clause, clauses
 from relatum.facts.confidence import confidence, sentence_traits, traits
+from relatum.facts.doubts import is_misread, is_partial
 from relatum.facts.modality import is_negative_phrase, stance
 from relatum.facts.reference import needs_context, referent
 from relatum.facts.wording import Triple, implied_facts, short_facts, whole_fact
@@ -30,9 +31,11 @@ def find_facts(text: Annotated, whole: bool, least: float = 0) -> Iterator[tuple
         shared = sentence_traits(t, first, last)
         for triple, clause in _triples(t, first, last, whole):
             subject = before and referent(t, triple.subject_head, triple.subject, before)
-            is_unclear = misleads(t, triple, clause) or (
-                has_context and needs_context(t, triple, clause, bool(subject))
-            )
+            is_unclear = misleads(t, triple, clause) or (not whole and is_misread(t, triple, clause))
+            if has_context and not is_unclear:
+                is_unclear = needs_context(t, triple, clause, bool(subject)) or (
+                    not whole and is_partial(t, triple, clause)
+                )
             if is_unclear and least > UNCLEAR:
                 continue
             own = (*shared, *traits(t, triple, clause))

@@ -48,6 +48,8 @@ def is_negative_phrase(t: Trees, head: int) -> bool:
     while t.dep[first] == "conj":
         first = t.head[first]
     opening = t.word[t.left[first]]
+    if t.text((head, head)) == "None" and t.word[head + 1 : head + 2] != ["of"]:  # a value in a program
+        return False
     if opening == "neither" or (head == first and t.word[head] in NEGATORS):
         return True
     own, above = t.left[head], t.head[head]

@@ -8,7 +8,7 @@ from relatum.facts.wording import Triple
 
 _POINTERS = frozenset(
     """he she it they him her them his its their this these those such latter former another here there we you me us our
-    your my i above below""".split()
+    your my i above below itself themselves""".split()
 )
 _NO_CONTENT = ("DT", "CD", "PDT", "RB")
 _ORGANISATIONS = frozenset(
@@ -43,7 +43,7 @@ def points_back(t: Trees, head: int, span: Span) -> bool:
     if (
         not _POINTERS.isdisjoint(words)
         or words[0] == "that"
-        or t.word[head] == "one"
+        or t.word[head] in ("one", "following")
         or (last == head and t.pos[head] in ("DET", "PRON", "ADJ", "NUM") and t.dep[head].startswith("nsubj"))
     ):
         return True
