@@ -8,7 +8,7 @@ model:
   max_words: 32000
   teachers:
     patterns: 70000
-    pairs: 420000
-    swapped_pairs: 50000
+    pairs: 260000
+    swapped_pairs: 40000
 optimizer:
-  steps: 9000
+  steps: 7000
