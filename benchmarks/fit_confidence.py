@@ -49,10 +49,10 @@ def labelled_in(documents: str) -> Iterator[Example]:
                 yield traits, labels.pop(key)
 
 
-def fitted(examples: list[Example]) -> dict[str, float]:
+def fitted(examples: list[Example], cost: float = COST) -> dict[str, float]:
     vectorizer, right = DictVectorizer(sparse=False), np.array([share for _, share in examples])
     features = np.tile(vectorizer.fit_transform([dict.fromkeys(traits, 1) for traits, _ in examples]), (2, 1))
-    model = LogisticRegression(C=COST, fit_intercept=False)
+    model = LogisticRegression(C=cost, fit_intercept=False)
     model.fit(features, np.repeat([1, 0], len(right)), np.concatenate([right, 1 - right]))
     return dict(zip(vectorizer.feature_names_, model.coef_[0].round(2).tolist(), strict=True))
 

@@ -18,7 +18,7 @@ app = typer.Typer(
 )  # fmt: skip
 cache_app = typer.Typer(help="List or prune the cache.", invoke_without_command=True)
 
-PATTERNS = "builtin:patterns"
+PATTERNS, PAIRS = "builtin:patterns", "builtin:pairs"
 Run = Annotated[str, typer.Argument(help="A run folder, its model/, a sweep, or builtin:NAME.", show_default=False)]
 File = Annotated[Path, typer.Argument(help="A file, or - for standard input.")]
 Target = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")]
@@ -167,22 +167,39 @@ def classify(
 
 @app.command()
 def discover(
-    run: Run,
-    terms: Annotated[
-        list[str] | None, typer.Argument(help="Only links that involve these.", show_default=False)
+    given: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[RUN] [TERMS]...",
+            show_default=False,
+            help=f"A model ({PAIRS} if left out), and terms that each link must involve.",
+        ),
     ] = None,
     corpus: Corpus = None,
     relation: Annotated[str | None, typer.Option(help="Only this relation.")] = None,
-    top: Annotated[int, typer.Option(min=1, help="Links per relation.")] = 200,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="Links per relation.", show_default="all that are stated, else 200")
+    ] = None,
+    tree: Annotated[bool, typer.Option("--tree", help="Print one relation, hypernym by default, as a tree.")] = False,
     min_probability: Annotated[float, typer.Option(min=0, max=1)] = 0.5,
     output: Target = None,
     format: Annotated[str | None, typer.Option("--format", help="table, tsv, csv, jsonl or graphml.")] = None,
 ) -> None:
     """Find related pairs in a corpus, each with the sentence behind it."""
     from relatum.app import commands
+    from relatum.storage.model_folder import holds_a_run
 
-    chosen = commands.Output.choose(output, format, commands.inputs(run, corpus=corpus), graph=True)
-    commands.discover(run, terms or [], corpus, relation, top, min_probability, chosen)
+    terms = list(given or [])
+    is_run = bool(terms) and (not corpus or terms[0].startswith("builtin:") or "/" in terms[0] or holds_a_run(terms[0]))
+    run = terms.pop(0) if is_run else PAIRS
+    if not corpus and not run.startswith("builtin:") and Path(run).exists() and not holds_a_run(run):
+        raise RelatumError(f"{run} holds no finished model. To find links in its text, give it with --corpus.")
+    if tree and format:
+        raise RelatumError("--tree prints plain text, and takes no --format.")
+    chosen = commands.Output.choose(output, "tsv" if tree else format, commands.inputs(run, corpus=corpus), graph=True)
+    commands.discover(
+        run, terms, corpus, relation or ("hypernym" if tree else None), top, min_probability, chosen, tree
+    )
 
 
 @app.command()

@@ -161,7 +161,14 @@ def classify(run: str, file: Path, layout: Layout, corpus: str | None, output: O
 
 
 def discover(
-    run: str, terms: list[str], corpus: str | None, relation: str | None, top: int, least: float, output: Output
+    run: str,
+    terms: list[str],
+    corpus: str | None,
+    relation: str | None,
+    top: int | None,
+    least: float,
+    output: Output,
+    tree: bool,
 ) -> None:
     if (model := api.load(run)).grain != "sentences":
         links = (model.attach(corpus) if corpus else model).discover(terms, relation, top, least)
@@ -169,6 +176,11 @@ def discover(
         links = model.discover(corpus, terms, relation, top, least)
     else:
         raise RelatumError("A sentence model discovers relations in raw text. Give it with --corpus.")
+    if tree and links:
+        from relatum.pairs.tree import tree_lines
+
+        with opened(output.target) as file:
+            return file.writelines(f"{line}\n" for line in tree_lines(links))
     records = []
     for link in links:
         best = link.evidence[0]

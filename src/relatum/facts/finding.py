@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from relatum.annotation.annotated import Annotated
+from relatum.annotation.modality import is_negative_phrase, stance
 from relatum.annotation.trees import Span, Trees
 from relatum.facts.clarity import is_broken, misleads
 from relatum.facts.clauses import Clause, clauses
 from relatum.facts.confidence import confidence, sentence_traits, traits
 from relatum.facts.doubts import is_misread, is_partial
-from relatum.facts.modality import is_negative_phrase, stance
 from relatum.facts.reference import needs_context, referent
 from relatum.facts.wording import Triple, implied_facts, short_facts, whole_fact
 from relatum.records import Fact, Source

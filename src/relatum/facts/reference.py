@@ -1,8 +1,8 @@
 """Words that point outside their sentence: resolved where one reading is all there is, and otherwise marked."""
 
+from relatum.annotation.modality import is_a_condition
 from relatum.annotation.trees import Span, Trees
 from relatum.facts.clauses import Clause
-from relatum.facts.modality import is_a_condition
 from relatum.facts.noun_phrases import WITH_OF, noun_phrase
 from relatum.facts.wording import Triple
 

@@ -24,15 +24,16 @@ from relatum.records import Evidence, Link, Prediction
 from relatum.runtime.errors import RelatumError
 from relatum.storage.cache import in_use
 from relatum.storage.json_files import read_json
-from relatum.storage.model_folder import SavedModel
+from relatum.storage.model_folder import SavedModel, open_model
 from relatum.storage.tables import cells_of
 from relatum.training.calibration import softmax
-from relatum.training.links import Found, RelationModel, best_links, labelled, relations_among
+from relatum.training.links import TOP, Found, RelationModel, best_links, labelled, relations_among
 from relatum.vectors.table import WordVectors
 
 if TYPE_CHECKING:
     from relatum.pairs.path_index import PathIndex
     from relatum.pairs.sources import PathSource
+    from relatum.pairs.stated.model import StatedLinks
 
 WEIGHTS, SYMBOLS, PATHS = "network.safetensors", "symbols.json", "frequent-paths.safetensors"
 CANDIDATES, CANDIDATES_FOR_A_BACKBONE = 50_000, 5_000  # pairs that `discover` tries
@@ -150,25 +151,45 @@ class PairModel(RelationModel):
         self,
         terms: Sequence[str] = (),
         relation: str | None = None,
-        top: int = 200,
+        top: int | None = None,
         min_probability: float = 0.5,
         candidates: int | None = None,
     ) -> list[Link]:
         from relatum.pairs.path_index import PathIndex
 
-        wanted = relations_among(self.labels.relations, relation)
+        wanted, terms = self._wanted(relation), [terms] if isinstance(terms, str) else terms
         if not self.uses_paths:
             raise RelatumError(f"discover gives evidence from paths, and {self.name} uses none. Train model=lexnet.")
         if not isinstance(index := self.source, PathIndex):
             raise RelatumError("discover needs text, and this model was trained on paths. Give text with --corpus.")
-        links = self._links(index, [terms] if isinstance(terms, str) else terms, min_probability, candidates)
-        return best_links((link for link in links if link.relation in wanted), top)
+        links = self._judge.links_of(index.store, terms, min_probability) if wanted & self._stated else []
+        found = best_links((link for link in links if link.relation in wanted), top)
+        links = list(self._links(index, terms, min_probability, candidates)) if wanted - self._stated else []
+        return found + best_links((link for link in links if link.relation in wanted - self._stated), top or TOP)
+
+    def _wanted(self, relation: str | None) -> set[str]:
+        """WordNet's other labels are reported only on request: co-hyponyms would swamp the rest."""
+        wanted = relations_among(self.labels.relations, relation)
+        return wanted & self._stated if relation is None and self._stated else wanted
+
+    @property
+    def _stated(self) -> set[str]:
+        """The relations that the judge of sentences answers for. WordNet's labels are about words, not sentences."""
+        is_wordnets = self.settings["true_shares"] or {"cohyponym", "hypernym", "random"} <= set(self.labels)
+        return {"hypernym", "part_of"} & set(self.labels) if is_wordnets else set()
+
+    @property
+    def _judge(self) -> "StatedLinks":
+        from relatum.pairs.stated.model import StatedLinks
+
+        return StatedLinks(open_model("builtin:pairs"))
 
     def _links(self, index: "PathIndex", terms: Sequence[str], least: float, candidates: int | None) -> Iterator[Link]:
         from relatum.pairs.candidates import candidate_pairs
 
         limit = candidates or (CANDIDATES_FOR_A_BACKBONE if self.backbone else CANDIDATES)
         pairs = candidate_pairs(index, terms, limit)
+        index = replace(index, only_asserted=True)
         chances, reasons = self._score([self._looked_up(pairs, index if self.uses_paths else None)] if pairs else [])
         for row, label, probability in self.relations_held(chances, least):
             if (evidence := reasons[pairs[row]]()[0]) or not self.uses_paths:
@@ -179,7 +200,12 @@ class PairModel(RelationModel):
         from relatum.pairs.path_index import PathIndex
         from relatum.pairs.token_store import TokenStore
 
-        return mentions_of(best_links(self._links(PathIndex(TokenStore.of(text)), (), min_probability, None)), text)
+        wanted = self._wanted(None)
+        if wanted & self._stated:
+            yield from (found for found in self._judge.links_in(text, min_probability) if found.link.relation in wanted)
+        if others := wanted - self._stated:
+            links = self._links(PathIndex(TokenStore.of(text)), (), min_probability, None)
+            yield from mentions_of(best_links(link for link in links if link.relation in others), text)
 
 
 load = PairModel

@@ -12,18 +12,18 @@ CHUNK = 200_000  # sentences
 
 
 def noun_terms(store: TokenStore, min_count: int) -> list[str]:
-    """Whole compounds ("ice cream", not "ice"), with the last word as its lemma, the commonest first."""
+    """Whole terms ("ice cream", not "ice"), with the last word as its lemma, the commonest first."""
     names = [f"word{i}" for i in range(MAX_MODIFIERS + 1)]
-    (hyphen,), counts = store.numbers(["-"]), None
+    counts = None
     word, lemma = store.arrays["word"], store.arrays["lemma"]
     for start in range(0, store.sentences, CHUNK):
-        first, head = (store.arrays["offsets"][start] + find_mentions(store.trees(start, start + CHUNK))).T
-        is_whole = (word[np.maximum(head - 1, 0)] != hyphen) & (word[np.minimum(head + 1, len(word) - 1)] != hyphen)
+        text = store.annotated(np.arange(start, min(start + CHUNK, store.sentences)))
+        first, head = (store.arrays["offsets"][start] + find_mentions(text)).T
         columns = [
             np.where(head - back >= first, word[np.maximum(head - back, 0)], -1) for back in range(MAX_MODIFIERS, 0, -1)
         ]
         table = pa.table([*columns, lemma[head], np.ones(len(head), np.int64)], [*names, "n"])
-        table = table.filter(is_whole & (head - first <= MAX_MODIFIERS))
+        table = table.filter(head - first <= MAX_MODIFIERS)
         merged = (
             pa.concat_tables([table] if counts is None else [counts, table]).group_by(names).aggregate([("n", "sum")])
         )

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from relatum.pairs.bags import Bags, Node, select_entries
+from relatum.pairs.denials import without_denied
 from relatum.pairs.paths import DIRECTIONS, find_paths, path_nodes, sentence_of
 from relatum.pairs.terms import Pair, Terms, swapped
 from relatum.pairs.token_store import TokenStore, X, Y
@@ -35,6 +36,7 @@ def default_min_pairs(tokens: int) -> int:
 class PathIndex:
     store: TokenStore
     scheduler: str | None = None  # of a Dask cluster that reads the trees
+    only_asserted: bool = False  # leave out of the bags what a sentence denies
 
     @property
     def folder(self) -> Path:
@@ -72,6 +74,8 @@ class PathIndex:
 
         def count(sentences: np.ndarray) -> pa.Table:
             found = find_paths(self.store, terms, sentences, wanted)
+            if self.only_asserted:
+                found = without_denied(self.store, found)
             table = pa.table(found._asdict() | {"count": np.ones(len(found.pair), np.int64)})
             return table if frequent is None else table.filter(_among(found.path, frequent))
 

@@ -20,11 +20,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numba import njit
 
-from relatum.annotation.annotated import WHOLE, Annotated, Column
+from relatum.annotation.annotated import WHOLE, Annotated, Column, source_table
 from relatum.annotation.plurals import singular_candidates
 from relatum.annotation.shards import Corpus
 from relatum.records import Source
-from relatum.runtime.arrays import offsets_of, runs_at
+from relatum.runtime.arrays import distinct, offsets_of, runs_at
 from relatum.runtime.progress import track
 from relatum.storage.cache import cached
 
@@ -33,7 +33,7 @@ STAGE = "path-index"
 X, Y = 0, 1  # the first two strings; no lowercased word is either
 STRINGS, DOCUMENTS = "strings.parquet", "documents.parquet"
 DTYPES = {
-    "word": np.int32, "lemma": np.int32, "pos": np.int16, "dep": np.int16, "head": np.int16,  # per token
+    "word": np.int32, "lemma": np.int32, "tag": np.int16, "pos": np.int16, "dep": np.int16, "head": np.int16,  # per token
     "offsets": np.int64, "text_offsets": np.int64, "text": np.uint8,  # per sentence
     "sources": np.int64,  # four per sentence: its document's number, page, start and end, or -1
     "postings": np.uint32, "posting_offsets": np.int64,  # per word
@@ -105,11 +105,18 @@ class TokenStore:
     def tokens(self) -> int:
         return len(self.arrays["word"])
 
-    def trees(self, start: int, end: int) -> Annotated:
-        """These sentences, without their words."""
-        offsets = self.arrays["offsets"][start : end + 1]
-        pos, dep, head = (self.arrays[name][offsets[0] : offsets[-1]] for name in ("pos", "dep", "head"))
-        return Annotated((), offsets - offsets[0], {"pos": Column(pos, self.tags), "dep": Column(dep, self.tags)}, head)
+    def annotated(self, sentences: np.ndarray, with_text: bool = False) -> Annotated:
+        """These sentences, with their words in lower case."""
+        starts, ends = self.arrays["offsets"][sentences], self.arrays["offsets"][sentences + 1]
+        offsets = offsets_of(ends - starts)
+        tokens = np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
+        columns = {name: Column(self.arrays[name][tokens], self.tags) for name in ("tag", "pos", "dep")}
+        for name in ("word", "lemma") if with_text else ("word",):
+            numbers, codes = distinct(self.arrays[name][tokens].astype(np.int64))
+            columns[name] = Column(codes, self.words.take(numbers).to_pylist())
+        quoted = [self.sentence(number) for number in sentences.tolist()] if with_text else []
+        head, sources = self.arrays["head"][tokens].astype(np.int32), source_table([source for _, source in quoted])
+        return Annotated([text for text, _ in quoted], offsets, columns, head, sources)
 
     def numbers(self, words: list[str]) -> np.ndarray:
         """Each word's number, or -1. A dict of a million words would take longer to build than a query."""
@@ -176,7 +183,7 @@ def _write_tokens(texts: Iterable[Annotated], files: Mapping[str, IO[bytes]]) ->
         document = Column.from_arrow(names.combine_chunks()).map(lambda s: documents.setdefault(s, len(documents)))
         arrays = {
             **{n: text[n].map(lambda s: words.setdefault(s.lower(), len(words))) for n in ("word", "lemma")},
-            **{n: text[n].map(lambda s: tags.setdefault(s, len(tags))) for n in ("pos", "dep")},
+            **{n: text[n].map(lambda s: tags.setdefault(s, len(tags))) for n in ("tag", "pos", "dep")},
             "head": text.head,
             "offsets": tokens + text.offsets[1:],
             "text_offsets": characters + ends,

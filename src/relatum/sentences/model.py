@@ -21,7 +21,7 @@ from relatum.storage.cache import in_use
 from relatum.storage.model_folder import SavedModel
 from relatum.storage.tables import cells_of
 from relatum.training.calibration import softmax
-from relatum.training.links import Found, RelationModel, best_links, labelled, relations_among
+from relatum.training.links import TOP, Found, RelationModel, best_links, labelled, relations_among
 
 BATCH = 1000
 
@@ -87,7 +87,7 @@ class SentenceModel(RelationModel):
         corpus: str | Path,
         terms: Sequence[str] = (),
         relation: str | None = None,
-        top: int = 200,
+        top: int | None = None,
         min_probability: float = 0.5,
     ) -> list[Link]:
         from relatum.annotation.shards import CorpusSettings, annotate
@@ -98,7 +98,7 @@ class SentenceModel(RelationModel):
             found = self.links_in(
                 Annotated.read(shard, WHOLE), min_probability, [terms] if isinstance(terms, str) else terms
             )
-            links = best_links([*links, *(link for link, _, _ in found if link.relation in wanted)], top)
+            links = best_links([*links, *(link for link, _, _ in found if link.relation in wanted)], top or TOP)
         return links
 
 

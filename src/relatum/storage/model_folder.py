@@ -87,6 +87,10 @@ def _run_examples(folder: Path, digest: str | None) -> list[dict[str, Any]]:
     return list(pq.ParquetFile(path).read().to_pylist()) if path.is_file() and file_digest(path) == digest else []
 
 
+def holds_a_run(path: str) -> bool:
+    return any((Path(path).expanduser() / name).exists() for name in (DESCRIPTION, "model", "sweep.json", ".hydra"))
+
+
 def open_model(path: str | Path) -> SavedModel:
     """The model in a run folder, a `model/` folder or a sweep's best job, or one that comes with Relatum."""
     given = Path(path).expanduser()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
 from relatum.training.labels import Labels
 
@@ -11,6 +10,8 @@ RARITY = 0.2  # where the labels' shares in text are not known: a relation's odd
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
+    import torch
+
     return torch.from_numpy(scores).softmax(dim=1, dtype=torch.float64).numpy()
 
 

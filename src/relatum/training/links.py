@@ -13,6 +13,8 @@ from relatum.training.calibration import among_candidates
 from relatum.training.labels import Labels, label_key
 from relatum.training.model import Model
 
+TOP = 200  # links per relation that a trained classifier reports unless told otherwise
+
 
 class Found(NamedTuple):
     """A link, with the tokens that mention its two terms."""

@@ -37,7 +37,8 @@ class Model:
     @staticmethod
     def open(saved: SavedModel) -> Model:
         saved.verify()
-        model: Model = pkgutil.resolve_name(f"relatum.{saved.grain}.model:load")(saved)
+        package = "pairs.stated" if saved.name == "stated" else saved.grain
+        model: Model = pkgutil.resolve_name(f"relatum.{package}.model:load")(saved)
         return model
 
     def refuse(self, what: str, grains: str) -> NoReturn:
@@ -94,14 +95,14 @@ class Model:
 
         @overload
         def discover(
-            self, corpus: str | Path, terms: Sequence[str] = ..., relation: str | None = ..., top: int = ...,
+            self, corpus: str | Path, terms: Sequence[str] = ..., relation: str | None = ..., top: int | None = ...,
             min_probability: float = ...,
         ) -> list[Link]: ...  # fmt: skip
 
         @overload
         def discover(
-            self, terms: Sequence[str] = ..., relation: str | None = ..., top: int = ..., min_probability: float = ...,
-            candidates: int | None = ...,
+            self, terms: Sequence[str] = ..., relation: str | None = ..., top: int | None = ...,
+            min_probability: float = ..., candidates: int | None = ...,
         ) -> list[Link]: ...  # fmt: skip
 
         def discover(self, *arguments: object, **options: object) -> list[Link]:

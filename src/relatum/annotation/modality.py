@@ -28,6 +28,8 @@ _UNREAL = frozenset(
     hypothesize postulate propose rumor rumour likely unlikely possible plan intend hope want wish try attempt seek aim
     threaten promise agree offer decide schedule urge ask need pretend""".split()
 )
+# A sentence with none of these lemmas denies nothing.
+DENIAL_CUES = NEGATORS | _DENYING | {"without", "unlikely", "unrelated", "rather", "instead"}
 
 
 def is_denied(t: Trees, verb: int) -> bool:
@@ -121,3 +123,47 @@ def _embedding(t: Trees, verb: int) -> tuple[bool, bool]:
     speaker = t.child(above, "nsubj")
     is_own_word = lemma in ("report", "say", "state") and speaker is not None and t.word[speaker] in ("we", "i")
     return denied, doubted or is_negative or not (lemma in _FACTIVE or is_own_word) or _is_tentative(t, above)
+
+
+def denies_a_link(t: Trees, a: int, b: int) -> bool:
+    """Whether what joins two tokens is denied: "A did not cause B", "no A causes B", "no sign that A causes B"."""
+    above_a, above_b = _upwards(t, a), _upwards(t, b)
+    top = next((token for token in above_a if token in above_b), None)
+    if top is None:
+        return False
+    path = above_a[: above_a.index(top) + 1] + above_b[: above_b.index(top)]
+    for token in path:
+        if t.pos[token] in ("VERB", "AUX"):
+            is_shared = t.dep[token] == "conj" and t.word[token - 1] in ("or", "nor") and is_denied(t, t.head[token])
+            is_failure = t.lemma[token] in ("fail", "refuse") and t.child(token, "xcomp") in path
+            if is_shared or is_failure or is_denied(t, token):
+                return True
+        elif t.word[token] in ("without", "unlikely", "unable", "unrelated") or (
+            token != top and _is_ruled_out(t, token)
+        ):
+            return True
+    for token in above_a[above_a.index(top) :]:
+        is_complement = t.dep[token] in ("ccomp", "xcomp", "csubj", "pcomp") or t.child(token, "mark") is not None
+        if t.dep[token] in ("advcl", "relcl") or (
+            t.pos[token] in ("VERB", "AUX") and t.dep[token] != "conj" and not is_complement
+        ):
+            break
+        governor = t.head[token]
+        verdicts = [governor, *(child for child in t.children(governor) if t.dep[child] in ("attr", "acomp", "nsubj"))]
+        if is_complement and token != governor and not any(word in (";", ":") for word in t.word[token:governor]):
+            is_negative = is_denied(t, governor) or any(t.word[t.left[n]] in NEGATORS for n in verdicts)
+            if is_negative or any(t.lemma[n] in _DENYING or t.word[n] == "unlikely" for n in verdicts):
+                return True
+    return False
+
+
+def _is_ruled_out(t: Trees, token: int) -> bool:
+    before = t.word[max(0, t.left[token] - 2) : t.left[token]]
+    return is_denied(t, token) or is_negative_phrase(t, token) or before in (["rather", "than"], ["instead", "of"])
+
+
+def _upwards(t: Trees, token: int) -> list[int]:
+    found = [token]
+    while t.head[found[-1]] != found[-1]:
+        found.append(t.head[found[-1]])
+    return found
