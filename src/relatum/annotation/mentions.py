@@ -10,24 +10,28 @@ from relatum.annotation.trees import Trees
 
 # Words that count, point or appraise, and so are never part of a term.
 VOID = frozenset(
-    """several other others likely unlikely various many few more most less least such same own following certain
-    numerous multiple additional further similar different related respective particular specific given aforementioned
-    above latter former only entire whole possible potential probable putative alleged so called known named used
-    famous popular notable prominent important useful typical usual well best better good bad worst excellent
-    interesting remarkable renowned influential successful favourite favorite suitable appropriate relevant available
-    existing remaining corresponding actual numerous countless assorted diverse miscellaneous very highly widely commonly
-    frequently relatively extremely particularly especially mostly largely fairly slightly recently newly previously
-    generally typically usually etc etc. e.g. i.e. eg ie first second third fourth fifth sixth seventh eighth ninth tenth last next largest biggest smallest oldest
-    versatile optional commonest leading convenient handy""".split()
+    """several other others likely unlikely various many few more most less least such same own following
+    certain numerous multiple additional further similar different related respective particular specific
+    given aforementioned above latter former only entire whole possible potential probable putative alleged
+    so called known named used famous popular notable prominent important useful typical usual well best
+    better good bad worst excellent interesting remarkable renowned influential successful favourite
+    favorite suitable appropriate relevant available existing remaining corresponding actual countless
+    assorted diverse miscellaneous very highly widely commonly frequently relatively extremely particularly
+    especially mostly largely fairly slightly recently newly previously generally typically usually etc etc.
+    e.g. i.e. eg ie first second third fourth fifth sixth seventh eighth ninth tenth last next largest
+    biggest smallest oldest versatile optional commonest leading convenient handy""".split()
 )
 # Adjectives of degree. They seldom make a class, though "small intestine" and "common cold" need theirs.
 GRADED = frozenset(
-    """small large big little tiny huge vast great major minor main principal key common uncommon rare frequent new old
-    young novel recent modern simple complex basic serious severe mild heavy strong weak powerful high low long short
-    special unique distinct separate single standard normal ordinary classic true real essential critical crucial
-    significant effective efficient valuable attractive ideal beautiful nice easy difficult hard cheap expensive
-    devastating debilitating fatal lethal larger smaller higher lower older newer simpler unusual familiar""".split()
+    """small large big little tiny huge vast great major minor main principal key common uncommon rare frequent
+    new old young novel recent modern simple complex basic serious severe mild heavy strong weak powerful
+    high low long short special unique distinct separate single standard normal ordinary classic true real
+    essential critical crucial significant effective efficient valuable attractive ideal beautiful nice easy
+    difficult hard cheap expensive devastating debilitating fatal lethal larger smaller higher lower older
+    newer simpler unusual familiar""".split()
 )
+# The labels of an abstract's sections, which run into its sentences.
+SECTIONS = frozenset("BACKGROUND OBJECTIVE OBJECTIVES PURPOSE METHODS RESULTS CONCLUSION CONCLUSIONS".split())
 OTHER, NOUN, MODIFIER, NUMBER, OWNER = range(5)
 _ARGUMENTS = ("nsubj", "nsubjpass", "pobj", "dobj", "attr", "appos", "dative", "oprd")
 
@@ -66,10 +70,7 @@ def find_mentions(text: Annotated, t: Trees | None = None) -> np.ndarray:
     }
     kind = np.select(list(kinds.values()), list(kinds), OTHER)
     is_link = spelt(lambda w: w in ("-", "‐", "‑") or (t is not None and w in ("/", "+", "&", "_", ".", "::")))
-    if t is None:
-        joined = is_link | np.roll(is_link, -1)
-    else:
-        joined = np.equal(t.end, np.roll(t.start, -1))
+    joined = is_link | np.roll(is_link, -1) if t is None else np.equal(t.end, np.roll(t.start, -1))
     closes = (is_argument | has("dep", "conj", "ROOT", "npadvmod")) & ~(is_name & np.roll(is_name, -1))
     is_graded = spelt(GRADED.__contains__) & ~is_name
     flags = is_word, is_link, joined, closes, is_graded, spelt(("known", "called", "used").__contains__)

@@ -1,5 +1,6 @@
 """How much of a noun's subtree belongs to an argument."""
 
+from relatum.annotation.mentions import SECTIONS
 from relatum.annotation.trees import Span, Trees
 
 QUOTES = frozenset(('"', "'", "`", "``", "''", "“", "”", "‘", "’"))
@@ -12,7 +13,6 @@ _INTEGRAL = frozenset(
 _LEADING = frozenset(("preconj", "cc", "mark", "intj", "punct", "meta", "prep"))
 _PAIRING = ("both", "either")
 _OPENERS = frozenset("although though while whereas because since if when particularly especially also thus".split())
-_SECTIONS = frozenset("BACKGROUND OBJECTIVE OBJECTIVES PURPOSE METHODS RESULTS CONCLUSION CONCLUSIONS".split())
 # "a number of cases" and "one of the cases" are about cases, and nothing without them.
 PARTITIVES = frozenset(
     """all any both each either few half lot majority many most much neither none number one percent percentage plenty
@@ -65,7 +65,7 @@ def noun_phrase(t: Trees, head: int, reach: int) -> Span:
         if child > head or not is_leading or t.word[child] in QUOTES:
             first = min(head, t.left[child])
             break
-    first += first < head and (t.word[first] in _OPENERS or t.text((first, first)) in _SECTIONS)
+    first += first < head and (t.word[first] in _OPENERS or t.text((first, first)) in SECTIONS)
     last = _right_edge(t, head, reach)
     return trimmed(t, first, last + 2 * _lacks_its_year(t, last))
 

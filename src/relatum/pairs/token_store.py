@@ -33,7 +33,8 @@ STAGE = "path-index"
 X, Y = 0, 1  # the first two strings; no lowercased word is either
 STRINGS, DOCUMENTS = "strings.parquet", "documents.parquet"
 DTYPES = {
-    "word": np.int32, "lemma": np.int32, "tag": np.int16, "pos": np.int16, "dep": np.int16, "head": np.int16,  # per token
+    "word": np.int32, "lemma": np.int32, "tag": np.int16, "pos": np.int16, "dep": np.int16,   # per token
+    "head": np.int16,
     "offsets": np.int64, "text_offsets": np.int64, "text": np.uint8,  # per sentence
     "sources": np.int64,  # four per sentence: its document's number, page, start and end, or -1
     "postings": np.uint32, "posting_offsets": np.int64,  # per word

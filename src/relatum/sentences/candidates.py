@@ -17,7 +17,10 @@ MAX_SENTENCE = 120  # tokens; what is longer is a list or a table
 
 
 def candidate_pairs(text: Annotated) -> Iterator[tuple[int, range, range, Marked]]:
-    """Mentions that stand near each other in a tree, unless it denies what joins them: their sentence, and their tokens through the whole text."""
+    """Mentions that stand near each other in a tree, unless it denies what joins them.
+
+    Each pair comes with its sentence, and its tokens through the whole text.
+    """
     found = find_mentions(text, t := Trees(text))
     bounds = pairwise(np.searchsorted(found[:, 1], text.offsets).tolist())
     for number, ((start, end), (low, high)) in enumerate(zip(t.sentences, bounds, strict=True)):
@@ -33,9 +36,9 @@ def candidate_pairs(text: Annotated) -> Iterator[tuple[int, range, range, Marked
         above = {tokens: _ancestors(tokens[-1], heads) for tokens, _ in mentions}
         for (a, a_span), (b, b_span) in combinations(mentions, 2):
             steps = (above[a][token] + above[b][token] for token in above[a].keys() & above[b].keys())
-            if 0 <= b.start - a.stop <= MAX_GAP and min(steps, default=MAX_STEPS + 1) <= MAX_STEPS:
-                if not (may_deny and denies_a_link(t, a[-1], b[-1])):
-                    yield number, a, b, Marked.at(sentence, a_span, b_span)
+            is_near = 0 <= b.start - a.stop <= MAX_GAP and min(steps, default=MAX_STEPS + 1) <= MAX_STEPS
+            if is_near and not (may_deny and denies_a_link(t, a[-1], b[-1])):
+                yield number, a, b, Marked.at(sentence, a_span, b_span)
 
 
 def _ancestors(token: int, heads: list[int]) -> dict[int, int]:

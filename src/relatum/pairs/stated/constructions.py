@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from relatum.annotation.mentions import SECTIONS
 from relatum.annotation.modality import is_a_condition, stance
 from relatum.pairs.stated import lexicon
 from relatum.pairs.stated.phrases import AND, QUOTES, STOPS, Phrase, Reader
 
 HYPERNYM, PART_OF = "hypernym", "part_of"
+AMONG_NAMES = "among names"
 _ASIDES = frozenset(("also", "now", "still", "both", "all", "essentially", "basically", "actually", "itself", "thus"))
 _CLAUSE_OPENERS = frozenset(
     ("", ",", ";", ":", "that", "because", "since", "although", "while", "whereas", "and", "but", "as")
@@ -37,6 +39,12 @@ def is_many(r: Reader, phrase: Phrase) -> bool:
     return r.is_plural(phrase) or r.word(phrase.head) in lexicon.MASS
 
 
+def is_among_names(r: Reader, x: Phrase, xs: list[Phrase]) -> bool:
+    """In "ext4, btrfs and vfat", the second is no plural."""
+    others = [other for other in xs if other != x and other.start == other.last]
+    return x.start == x.last and len(others) > 1 and 4 * sum(map(r.is_plural, others)) <= len(others)
+
+
 def _is_asserted(r: Reader, verb: int) -> bool:
     return not any(stance(r.t, [verb], (), False)) and not is_a_condition(r.t, verb)
 
@@ -50,10 +58,12 @@ def _subjects(r: Reader, verb: int) -> tuple[list[Phrase], tuple[str, ...]]:
         owner = r.before(end - 2)
         return [owner] if owner and owner.first <= t.head[verb] <= owner.last else [], ("relative",)
     subject = t.child(verb, "nsubj", "nsubjpass", "csubj")
-    for start in dict.fromkeys((r.span[0], r.span[0] if subject is None else t.left[subject])):
-        if r.word(start - 1) not in _CLAUSE_OPENERS or not (found := r.items(start)) or found[-1].after > end:
+    first = r.span[0] + (t.text((r.span[0], r.span[0])) in SECTIONS)
+    for start in dict.fromkeys((first, first if subject is None else t.left[subject])):
+        is_clause = start == first or r.word(start - 1) in _CLAUSE_OPENERS
+        if not is_clause or not (found := r.items(start)) or found[-1].after > end:
             continue
-        traits = () if start == r.span[0] else ("late subject",)
+        traits = () if start == first else ("late subject",)
         if r.word(verb) in ("are", "were") or len(found) == 1:
             if found[-1].after == end:
                 return found, traits
@@ -159,8 +169,7 @@ def examples(r: Reader, cue: int) -> Iterator[Proposal]:
     if (
         not y
         or (name in ("e.g.", "especially") and "set off" not in traits)
-        or r.t.pos[cue] == "VERB"
-        and name == "like"
+        or (r.t.pos[cue] == "VERB" and name == "like")
     ):
         return
     if not is_many(r, y) and "kinds of" not in traits:
@@ -172,7 +181,7 @@ def examples(r: Reader, cue: int) -> Iterator[Proposal]:
 
 def _listed(r: Reader, xs: list[Phrase], y: Phrase, construction: str, traits: tuple[str, ...]) -> Iterator[Proposal]:
     for place, x in enumerate(xs):
-        own = ["alone"] * (len(xs) == 1)
+        own = ["alone"] * (len(xs) == 1) + [AMONG_NAMES] * is_among_names(r, x, xs)
         if place + 1 < len(xs) and x.first == x.last and xs[-1].first < xs[-1].last and xs[-1].start == xs[-1].first:
             # "breast and ovarian cancer"
             if r.t.dep[xs[0].head] in ("nmod", "amod", "compound") or r.t.tag[x.head] in ("JJ", "VBN"):

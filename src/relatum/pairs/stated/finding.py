@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from relatum.annotation.acronyms import definitions
 from relatum.annotation.annotated import Annotated, source_at
-from relatum.pairs.stated.constructions import Proposal, proposals
+from relatum.pairs.stated.constructions import AMONG_NAMES, Proposal, proposals
 from relatum.pairs.stated.judge import class_traits, member_traits
 from relatum.pairs.stated.lists import list_proposals
 from relatum.pairs.stated.phrases import Reader
@@ -42,10 +42,18 @@ def read(text: Annotated) -> Iterator[Statement | Definition]:
                 yield Definition(source_at(text.sources, number).document, short, long)
         r.span, seen = span, set()
         for last, proposal in [*((number, found) for found in proposals(r)), *list_proposals(r, number)]:
-            if proposal.x.head not in seen or proposal.construction != "list":
-                if statement := _statement(r, text, proposal, number, last):
-                    seen.add(proposal.x.head)
-                    yield statement
+            is_new = proposal.x.head not in seen or proposal.construction != "list"
+            if is_new and (statement := _statement(r, text, proposal, number, last)):
+                seen.add(proposal.x.head)
+                yield statement
+
+
+def _is_split(text: Annotated, sentence: int) -> bool:
+    """The next sentence starts with no space, as when the parser cuts "ssl.Context" in two."""
+    if not 0 <= sentence < len(text.text) - 1:
+        return False
+    own, following = source_at(text.sources, sentence), source_at(text.sources, sentence + 1)
+    return own.end is not None and own.end == following.start and own.document == following.document
 
 
 def _statement(r: Reader, text: Annotated, proposal: Proposal, first: int, last: int) -> Statement | None:
@@ -55,12 +63,15 @@ def _statement(r: Reader, text: Annotated, proposal: Proposal, first: int, last:
         return None
     r.span = r.t.sentences[last]
     x = r.narrowed(proposal.x)
-    x_term = r.term(x, singular=r.word(x.after) not in ("is", "was"))
+    x_term = r.term(x, singular=r.word(x.after) not in ("is", "was") and AMONG_NAMES not in proposal.traits)
     if x_term.lower() == y_term.lower() or (x_traits := member_traits(r, proposal._replace(x=x))) is None:
         return None
     traits = ("bias", proposal.construction, *proposal.traits, *x_traits, *y_traits)
     opening, closing = source_at(text.sources, first), source_at(text.sources, last)
     if opening.document != closing.document:
+        return None
+    (start, _), (_, end) = r.t.sentences[first], r.span
+    if (x.first == start and _is_split(text, first - 1)) or (end - 1 in (x.last, y.last) and _is_split(text, last)):
         return None
     sentence, source = " ".join(text.text[first : last + 1]), opening._replace(end=closing.end)
     evidence = Evidence(proposal.construction, proposal.construction, sentence, 1, *source)

@@ -48,7 +48,9 @@ def _is_no_class(r: Reader, proposal: Proposal) -> bool:
     x, _, y, construction, traits = proposal
     noun, modifiers = r.term(y).lower().split()[-1], r.words(y.first, y.head)
     is_narrowed = bool(modifiers) and lexicon.NARROWED_IN_VAIN.isdisjoint(modifiers)
-    if not modifiers and (noun in lexicon.EMPTY or noun in VOID):
+    if not modifiers and (
+        noun in lexicon.EMPTY or noun in VOID or (noun in lexicon.KINDS and construction in _PREDICATIONS)
+    ):
         return True
     if construction not in _PREDICATIONS:
         is_list_of_them = noun in lexicon.CLASSES_IF_NARROWED or modifiers
@@ -60,18 +62,28 @@ def _is_no_class(r: Reader, proposal: Proposal) -> bool:
     return noun in lexicon.FIGURATIVE and not is_literal and not is_technical
 
 
+def _describes_a_parameter(r: Reader, proposal: Proposal) -> bool:
+    """ "timeout is an integer", "fd is the file descriptor", "the issuer field is a tuple"."""
+    x, y = proposal.x, proposal.y
+    is_identifier = x.first == x.last and r.t.text((x.first, x.last)).islower() and not r.opening(x)
+    if r.t.lemma[y.head] in lexicon.VALUES:
+        return is_identifier or ("the" in r.opening(x) and not r.is_name(x))
+    return is_identifier and "the class" in proposal.traits
+
+
 def _is_no_member(r: Reader, proposal: Proposal) -> bool:
     x, opening = proposal.x, r.opening(proposal.x)
     if not _POINTING.isdisjoint(opening) or not NEGATORS.isdisjoint(opening) or r.word(x.head) in VOID:
         return True
     if proposal.relation != PART_OF and _role(proposal) == "listed" and "one" in opening:
         return True
-    is_parameter = x.first == x.last and r.t.text((x.first, x.last)).islower() and not opening
-    if is_parameter and proposal.construction == "copula" and r.t.lemma[proposal.y.head] in lexicon.VALUES:
+    if r.word(x.head) in lexicon.PLACEHOLDERS or (
+        proposal.construction == "copula" and _describes_a_parameter(r, proposal)
+    ):
         return True
     noun, is_bare = r.t.lemma[x.head], x.first == x.last
     if r.is_name(x) and r.t.text((x.head, x.head)).lower() != r.word(r.span[0]):
-        return len(r.word(x.head)) == 1 and is_bare
+        return False
     if proposal.construction in (*_PREDICATIONS, "part of"):
         is_restricted = any(word in VOID or word in ("some", "one", "all") or word.isdigit() for word in opening)
         return is_restricted or (noun in lexicon.CONTEXTUAL and (is_bare or "the" in opening) and x.after == x.last + 1)
@@ -107,6 +119,7 @@ def class_traits(r: Reader, proposal: Proposal) -> list[str] | None:
         "y is a name": r.is_name(y),
         "y is a word": y.first == y.last,
         "y is broad": t.lemma[y.head] in lexicon.EMPTY or t.lemma[y.head] in lexicon.RELATIONAL,
+        "y is a value": t.lemma[y.head] in lexicon.VALUES,
     }
     return [name for name, holds in tests.items() if holds]
 
@@ -122,6 +135,7 @@ def member_traits(r: Reader, proposal: Proposal) -> list[str] | None:
         f"{role} {shape}": True,
         f"x before {_follower(r, x)}": role == "listed",
         "x is no noun": t.pos[x.head] not in ("NOUN", "PROPN"),
+        "x is a letter": x.first == x.last and len(r.word(x.head)) == 1,
         "x is lower case": x.first == r.span[0]
         and role == "said"
         and r.word(x.first).isalpha()
@@ -134,7 +148,6 @@ def member_traits(r: Reader, proposal: Proposal) -> list[str] | None:
         "x is cut short": x.start < x.first
         and t.pos[x.first - 1] in ("ADJ", "CCONJ", "VERB", "PUNCT")
         and r.word(x.first - 1) not in QUOTES,
-        "same noun": t.lemma[x.head] == t.lemma[proposal.y.head],
     }
     return [name for name, holds in tests.items() if holds]
 

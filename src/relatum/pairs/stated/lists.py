@@ -5,11 +5,20 @@ from collections.abc import Iterator
 
 from relatum.annotation.modality import NEGATORS
 from relatum.pairs.stated import lexicon
-from relatum.pairs.stated.constructions import HYPERNYM, PART_OF, Proposal, class_in, is_many
+from relatum.pairs.stated.constructions import (
+    AMONG_NAMES,
+    HYPERNYM,
+    PART_OF,
+    Proposal,
+    class_in,
+    is_among_names,
+    is_many,
+)
 from relatum.pairs.stated.phrases import AND, MAX_ITEMS, Phrase, Reader
 
 _BULLET = re.compile(r"[-*•·–—+o]|\d{1,2}[.)]?|[a-z][.)]|[.()]")
 _EXPLAINS = ("", ".", ";", ",", ":", "-", "--", "–", "—")
+MAX_DISTANCE = 8  # tokens from the announced class to the colon
 _WHOLES = (["consists", "of"], ["consist", "of"], ["composed", "of"], ["up", "of"])
 
 
@@ -71,7 +80,9 @@ def list_proposals(r: Reader, sentence: int) -> Iterator[tuple[int, Proposal]]:
         return
     if relation == HYPERNYM and not is_many(r, y) and how != "kinds":
         return
-    if how == "heading" and r.is_name(y) and r.t.pos[y.head] != "NOUN":
+    if how == "heading" and (r.t.pos[y.head] != "NOUN" or not r.word(y.head).isalpha()):
+        return
+    if colon - y.after > MAX_DISTANCE:
         return
     count = _count(r, y)
     if colon < last:
@@ -80,6 +91,11 @@ def list_proposals(r: Reader, sentence: int) -> Iterator[tuple[int, Proposal]]:
     else:
         found = list(_entries(r, sentence, count or MAX_ITEMS))
         r.span = span
+        heads, terms = [r.t.word[x.head] for _, x in found], [r.t.text((x.first, x.last)) for _, x in found]
+        if len(set(terms)) < len(terms) or not lexicon.COLUMN_HEADINGS.isdisjoint(heads[:3]):
+            return  # the cells of a table
     if len(found) > 1 and (not count or count == len(found)):
         traits = (f"announced {how}", "inline" if colon < last else "lines")
-        yield from ((number, Proposal(x, relation, y, "list", traits)) for number, x in found)
+        xs = [x for _, x in found]
+        for number, x in found:
+            yield number, Proposal(x, relation, y, "list", (*traits, *[AMONG_NAMES] * is_among_names(r, x, xs)))

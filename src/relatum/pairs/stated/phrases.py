@@ -57,7 +57,7 @@ class Reader:
         return not self.t.text((phrase.head, phrase.head)).islower() or not self.word(phrase.head).isalpha()
 
     def is_plural(self, phrase: Phrase) -> bool:
-        word = self.word(phrase.head)
+        word = self.t.word[phrase.head]
         is_tagged = self.t.tag[phrase.head] in ("NNS", "NNPS", "VBZ")
         return is_tagged or word in IRREGULAR or bool(_PLURAL_ACRONYM.fullmatch(self.t.text((phrase.head,) * 2)))
 
@@ -70,9 +70,9 @@ class Reader:
             is_listed = self.t.dep[token] in ("amod", "advmod") or self.word(token - 1) == "-"
         is_between = word in (",", "and", "or", "-") and self.t.dep[token - 1] in ("amod", "advmod")
         is_determiner = self.t.tag[token] in ("DT", "PRP$", "CD", "PDT") and self.t.dep[token] != "pobj"
-        return is_listed or is_determiner or is_between or self.t.dep[token] == "amod" or (
-            self.t.pos[token] in ("ADJ", "ADV") and self.t.dep[self.t.head[token]] == "amod" and self.t.head[token] > token
-        )  # fmt: skip
+        above = self.t.head[token]
+        grades = self.t.pos[token] in ("ADJ", "ADV") and self.t.dep[above] == "amod" and above > token
+        return is_listed or is_determiner or is_between or grades or self.t.dep[token] == "amod"
 
     def past_asides(self, token: int) -> int:
         while self.word(token) in QUOTES and self.t.start[token] == self.t.end[token - 1]:
@@ -155,9 +155,9 @@ class Reader:
                 return None
             phrase = self._phrase(start, token, token)
             return phrase if self.word(token) not in VOID and self.ends_item(phrase.after) else None
-        if self.word(phrase.last + 1) == "of" and (rest := self.at(phrase.last + 2)):
-            if self.opening(rest) in ([], ["the"]) and self.word(rest.after) != "of":
-                return phrase._replace(last=rest.last, after=rest.after)
+        rest = self.at(phrase.last + 2) if self.word(phrase.last + 1) == "of" else None
+        if rest and self.opening(rest) in ([], ["the"]) and self.word(rest.after) != "of":
+            return phrase._replace(last=rest.last, after=rest.after)
         return phrase
 
     def ends_item(self, token: int) -> bool:
@@ -198,13 +198,14 @@ class Reader:
         """As written, but in the singular and without the capital that starts a sentence."""
         t, head = self.t, phrase.head
         written, word = t.text((head, head)), self.word(head)
+        is_quoted = self.word(head + 1) in QUOTES or self.words(head + 1, head + 3) == ["(", ")"]
         is_common = written.islower() or (head == self.span[0] and t.pos[head] != "PROPN")
         if _PLURAL_ACRONYM.fullmatch(written):
             written = written[:-1]
         elif (
             singular
             and is_common
-            and self.word(head + 1) not in QUOTES | {"_"}
+            and not is_quoted
             and word.isalpha()
             and self.is_plural(phrase)
             and word not in lexicon.INVARIANT
