@@ -56,9 +56,12 @@ def find_mentions(text: Annotated, t: Trees | None = None) -> np.ndarray:
     is_manner = spelt(lambda w: w.endswith("ly")) & (text.head == 1) & np.roll(modifies & has("pos", "VERB"), -1)
     is_degree = spelt(("most", "more", "less", "least", "very", "too").__contains__) & has("dep", "advmod")
     is_ordinal = spelt(lambda w: w[:-2].isdigit() and w.endswith(("st", "nd", "rd", "th"))) & ~np.roll(is_name, -1)
+    is_upper = text["word"].map(lambda word: word.isupper() and word.isalpha() and len(word) > 1, bool)
+    is_keyword = is_upper & np.roll(is_upper, -1) & ~has("word", *SECTIONS)  # the "IF" of "IF EXISTS"
     kinds = {
         OWNER: spelt(lambda w: w in ("'s", "’s")) & has("dep", "case") & np.roll(is_name, 1),
         OTHER: ~is_word
+        | has("word", *SECTIONS)
         | is_ordinal
         | (spelt(VOID.__contains__) & ~is_name)
         | (has("pos", "ADJ") & np.roll(is_degree, 1)),
@@ -66,12 +69,12 @@ def find_mentions(text: Annotated, t: Trees | None = None) -> np.ndarray:
         NOUN: has("pos", "NOUN", "PROPN")
         | has_digits & ~has("pos", "ADJ")
         | is_argument & (has("pos", "X", "ADJ", "INTJ", "SYM") | is_gerund & has("pos", "VERB")),
-        MODIFIER: has("pos", "ADJ") | modifies | is_manner,
+        MODIFIER: has("pos", "ADJ") | modifies | is_manner | is_keyword,
     }
     kind = np.select(list(kinds.values()), list(kinds), OTHER)
     is_link = spelt(lambda w: w in ("-", "‐", "‑") or (t is not None and w in ("/", "+", "&", "_", ".", "::")))
     joined = is_link | np.roll(is_link, -1) if t is None else np.equal(t.end, np.roll(t.start, -1))
-    closes = (is_argument | has("dep", "conj", "ROOT", "npadvmod")) & ~(is_name & np.roll(is_name, -1))
+    closes = (is_argument | has("dep", "conj", "ROOT", "npadvmod")) & ~(is_name & np.roll(is_name, -1)) & ~is_keyword
     is_graded = spelt(GRADED.__contains__) & ~is_name
     flags = is_word, is_link, joined, closes, is_graded, spelt(("known", "called", "used").__contains__)
     return np.asarray(_chunk(text.offsets, text.head, kind, *flags))

@@ -16,6 +16,9 @@ from relatum.pairs.stated.phrases import AND, QUOTES, STOPS, Phrase, Reader
 _PREDICATIONS = ("copula", "apposition", "one of")
 _POINTING = frozenset("this that these those its their his her my your each every another such either both".split())
 _TERM = re.compile(r"[^\W_][\w\s'’./+&#:‐‑-]*|_\w+")
+_EXAMPLE = re.compile(
+    r"([a-z]|[a-z]{4,})[1-4](\.[a-z]+)?|(my|new)(db|file|table|\w*_\w+)"
+)  # names made up for an example
 _FOLLOWERS = {"ADP": "a preposition", "VERB": "a verb", "AUX": "a verb", "PRON": "a clause", "SCONJ": "a clause"}
 MAX_WORDS = 7
 
@@ -74,6 +77,11 @@ def _describes_a_parameter(r: Reader, proposal: Proposal) -> bool:
 def _is_no_member(r: Reader, proposal: Proposal) -> bool:
     x, opening = proposal.x, r.opening(proposal.x)
     if not _POINTING.isdisjoint(opening) or not NEGATORS.isdisjoint(opening) or r.word(x.head) in VOID:
+        return True
+    is_example = x.first == x.last and _EXAMPLE.fullmatch(r.t.text((x.first, x.last)))
+    if (is_example and proposal.construction in ("copula", "called")) or (
+        x.head < x.last and x.head == x.first and r.word(x.head) in lexicon.LABELS
+    ):
         return True
     if proposal.relation != PART_OF and _role(proposal) == "listed" and "one" in opening:
         return True

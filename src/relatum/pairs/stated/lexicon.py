@@ -42,10 +42,10 @@ CLASSES_IF_NARROWED = _words(
 )
 NARROWED_IN_VAIN = _words("risk end direct indirect net warning contributing limiting deciding driving")
 EMPTY = _words(
-    """thing subclass one ones something anything item stuff entity object matter other others people person man woman
-    way case example instance detail information data purpose reason situation circumstance time day year
-    place area part aspect kind type sort form step point note rule change difference fact use meaning
-    description sense majority member lot name number value result work element"""
+    """thing subclass one ones something anything item stuff entity object matter other others people person
+    man woman way case example instance detail information data purpose reason situation circumstance time
+    day year place area part aspect kind type sort form step point note rule change difference fact use
+    meaning description sense majority member lot name number value result work element"""
 )
 # Usual vehicles of metaphor.
 FIGURATIVE = _words(
@@ -77,10 +77,11 @@ CONTEXTUAL = _words(
 # What a parameter holds: "timeout is an integer" classifies nothing.
 VALUES = _words(
     """string integer value number object list tuple sequence flag boolean dictionary dict instance callable
-    function expression array pointer mapping constant literal identifier float iterable iterator index
-    argument parameter"""
+    function expression array pointer mapping constant literal identifier float mask bitmask iterable
+    iterator index argument parameter"""
 )
-PLACEHOLDERS = _words("foo bar baz qux spam foobar")
+PLACEHOLDERS = _words("foo bar baz qux foobar one ones")
+LABELS = _words("example figure fig table section chapter appendix step item line page patient case")  # when numbered
 COLUMN_HEADINGS = _words("name type value meaning description constant key state category action result default unit")
 IDIOMATIC_WHOLES = _words(
     """bargain deal job fun problem solution story reason life plan picture process charm appeal course game
