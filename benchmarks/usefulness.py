@@ -1,83 +1,57 @@
-"""How well `cluster` and `discover` do their jobs.
+"""How well `cluster` and `discover` do their jobs, on model-labelled sets of invented text.
 
-python -m benchmarks.usefulness cluster PATTERN_RUN [DEVELOPMENT_PAIRS]
-python -m benchmarks.usefulness discover PAIR_RUN
+python -m benchmarks.usefulness cluster PHRASES.tsv [RUN] [RERANK]
+python -m benchmarks.usefulness discover STATED_LINKS [RUN]
 """
 
+import csv
 import json
 import sys
-from collections import Counter
-from itertools import pairwise
+from itertools import combinations
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 import relatum
-from relatum.annotation.wordnet import load_wordnet
-from relatum.pairs.candidates import candidate_pairs
-from relatum.pairs.model import CANDIDATES
-from relatum.pairs.wordnet_labels import Labeller
-from relatum.patterns.clustering import THRESHOLD
-from relatum.patterns.ratings import RatedPairs, read_rated_pairs, relpatsim
-from relatum.storage.tables import Layout
-
-THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85)
-TOP, BINS = 200, (0.5, 0.7, 0.9, 1.0)
 
 
-def merging(model: Any, pairs: RatedPairs, low: float, high: float, threshold: float) -> dict[str, float]:
-    """All the patterns are clustered. A pair rated `high` or more should share a group, and one rated `low` not."""
-    groups = model.cluster(pairs.first + pairs.second, threshold)
-    group = {member: number for number, found in enumerate(groups) for member in found.members}
-    merged = np.array([group[a] == group[b] for a, b in zip(pairs.first, pairs.second, strict=True)])
-    alike, unlike = pairs.means >= high, pairs.means <= low
-    figures = {"precision": merged[alike].sum() / max(1, merged[alike | unlike].sum()), "recall": merged[alike].mean()}
-    return {"threshold": threshold, "alike": int(alike.sum()), "unlike": int(unlike.sum())} | {
-        k: round(v, 3) for k, v in figures.items()
-    }
+def rows_of(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
 
 
-def cluster(run: str, development: str | None = None) -> None:
-    model = relatum.load(run)
-    if development:
-        pairs = read_rated_pairs(Path(development), Layout())
-        low, high = np.percentile(pairs.means, [20, 80])
-        for threshold in THRESHOLDS:
-            print(json.dumps({"data": "development"} | merging(model, pairs, low, high, threshold)))
-    print(json.dumps({"data": "relPatSim"} | merging(model, relpatsim(), 2.5, 5.5, THRESHOLD)))
+def scores(right: int, found: int, wanted: int) -> dict[str, float]:
+    return {"precision": round(right / max(1, found), 3), "recall": round(right / wanted, 3)}
 
 
-def discover(run: str) -> None:
-    """Pairs that the model was trained or validated on, in either order, do not count.
+def cluster(phrases: str, run: str = "builtin:patterns", rerank: str | None = None) -> None:
+    """Over all pairs of phrases. Two are the same if `relation` and `swapped` agree, and inverse if only the first."""
+    rows = rows_of(Path(phrases))
+    groups = relatum.load(run).cluster([row["phrase"] for row in rows for _ in range(int(row["count"]))], rerank=rerank)
+    group = {member: found for found in groups for member in found.members}
+    truth, said = {}, {}
+    for a, b in combinations(rows, 2):
+        pair, own, other = (a["phrase"], b["phrase"]), group[a["phrase"]], group[b["phrase"]]
+        truth[pair] = a["relation"] == b["relation"] and ("same" if a["swapped"] == b["swapped"] else "inverse")
+        said[pair] = "same" if own is other else own.inverse == other.name and "inverse"
+    for kind in ("same", "inverse"):
+        found, wanted = ({pair for pair, its in answers.items() if its == kind} for answers in (said, truth))
+        print(json.dumps({"pairs": kind} | scores(len(found & wanted), len(found), len(wanted))))
 
-    Those hold much of what WordNet confirms and little else, so the rest is poorer in true links than the
-    candidates are. `weighted_precision`, which the probabilities should match, undoes that kind by kind.
-    """
-    model, wordnet = relatum.load(run), load_wordnet()
-    seen = {frozenset(row["item"]) for row in model.saved.examples() if row["split"] != "test"}
-    labeller = Labeller(wordnet)
-    listed = [
-        pair for pair in candidate_pairs(model.source, [], CANDIDATES) if all(term in wordnet.senses for term in pair)
+
+def discover(folder: str, run: str = "builtin:pairs") -> None:
+    """A link is right if its terms are among the forms of one row. Rows that are not required count neither way."""
+    rows = rows_of(Path(folder, "links.tsv"))
+    required = {number for number, row in enumerate(rows) if row["required"] == "1"}
+    matches = [
+        {
+            n
+            for n, row in enumerate(rows)
+            if link.x.lower() in row["x"].split("|") and link.y.lower() in row["y"].split("|")
+        }
+        for link in relatum.load(run, corpus=Path(folder, "documents")).discover(relation="hypernym")
     ]
-    kinds = {(x, y): (labeller.relation(x, y), labeller.relation(y, x)) for x, y in listed}
-    whole, unseen = Counter(kinds.values()), Counter(kinds[pair] for pair in listed if frozenset(pair) not in seen)
-
-    found = model.discover(relation="hypernym", top=CANDIDATES)
-    links = [link for link in found if frozenset((link.x, link.y)) not in seen]
-    parts = {f"top {TOP}": links[:TOP]}
-    parts |= {f"{low} to {high}": [k for k in links if low <= k.probability < high] for low, high in pairwise(BINS)}
-    for name, part in parts.items():
-        if judged := [link for link in part if (link.x, link.y) in kinds]:
-            right = [bool(labeller.kin(k.x, None)["above"] & labeller.kin(k.y, None)["own"]) for k in judged]
-            weights = [whole[kinds[k.x, k.y]] / unseen[kinds[k.x, k.y]] for k in judged]
-            shares = {
-                "probability": np.average([link.probability for link in judged], weights=weights),
-                "precision": np.mean(right),
-                "weighted_precision": np.average(right, weights=weights),
-            }
-            counts = {"part": name, "links": len(part), "both_in_wordnet": len(judged), "confirmed": sum(right)}
-            print(json.dumps(counts | {key: round(float(share), 2) for key, share in shares.items()}))
+    right, wrong = sum(bool(hit & required) for hit in matches), sum(not hit for hit in matches)
+    recall = len(set().union(*matches) & required) / len(required)
+    print(json.dumps(scores(right, right + wrong, len(required)) | {"recall": round(recall, 3)}))
 
 
 if __name__ == "__main__":

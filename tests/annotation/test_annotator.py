@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from relatum.annotation import annotator
 from relatum.annotation.annotator import Annotator
 from relatum.annotation.shards import CorpusSettings
-from relatum.documents.files import corpus_files
 from relatum.documents.formats import mediawiki
 from relatum.documents.paragraphs import clean
 
@@ -28,7 +27,7 @@ AWKWARD = [
 
 @pytest.fixture(scope="module")
 def text():
-    pages = itertools.islice(mediawiki.read(corpus_files(CorpusSettings())[0], None), 2)
+    pages = itertools.islice(mediawiki.read(CorpusSettings().select_files()[0][0].path, None), 2)
     return AWKWARD + mediawiki.convert(list(pages))
 
 

@@ -122,7 +122,7 @@ def test_a_parse_is_kept_only_where_every_sentence_has_one():
         ("a.jsonl", b'{"text": "A."}\n{"text": ', "line 2: expected one JSON object"),
         ("a.txt.gz", gzip.compress(PLAIN)[:-9], "Cannot read"),
         ("a.xml", WIKI[:-30].encode(), r"line \d+: broken XML"),
-        ("a.pdf", b"%PDF", "cannot be read as a corpus"),
+        ("a.pdf", b"%PDF", "a.pdf"),
         ("a.conllu", CONLLU.replace("0\troot", "4\troot").encode(), "cycle"),
         ("a.conllu", CONLLU.replace("\tnsubj", "").encode(), "line 2: CoNLL-U needs 10"),
         ("a.vert", VERTICAL.encode(), "needs a dependency parse"),

@@ -148,8 +148,6 @@ def test_a_wrong_backbone_is_refused_at_once(command, small, tiny, tmp_path, mon
     options = ["model=fusion", "corpus.path=nowhere", "logger=csv"]
     assert "Cannot load the pretrained" in command("train", *options, "model.backbone.name=./nothing").cause()
     assert "takes no encoder" in command("train", *small, "model=marker", "features=full", *tuning(tiny)).cause()
-    monkeypatch.setitem(sys.modules, "transformers", None)
-    assert "'transformers' extra" in command("train", *options).cause()
 
 
 def test_a_pickled_backbone_is_never_opened(tiny, tmp_path):

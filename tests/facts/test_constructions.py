@@ -26,7 +26,6 @@ def found(text, whole=False, **options):
         ("Marlow began to sell flour.", ["Marlow | began to sell | flour"]),
         ("Marlow asked Quill to sell the mill.", ["Marlow | asked Quill to sell | the mill"]),
         ("Ada Marlow, a poet, left Dover.", ["Ada Marlow | is | a poet", "Ada Marlow | left | Dover"]),
-        ("Marlow's mill burned in 1900.", ["Marlow | has | mill"]),
         ("Paris is the capital of France.", ["Paris | is the capital of | France"]),
         ("Marlow said that Quill sold the boat.", ["Marlow | said | that Quill sold the boat"]),
         ("Quill sold the boat, Marlow said.", ["Marlow | said | Quill sold the boat"]),
@@ -110,3 +109,10 @@ def test_running_text_gives_no_fact_that_has_lost_what_narrows_it(sentence, kept
     facts = "".join(f"{fact}$" for fact in found(sentence))
     assert kept in facts
     assert dropped not in facts
+
+
+def test_a_possessive_gives_a_less_certain_fact():
+    found = {
+        fact[:3]: fact.confidence for fact in relatum.extract(texts=["Marlow's mill burned in 1900."], min_confidence=0)
+    }
+    assert found["Marlow", "has", "mill"] < found["Marlow's mill", "burned in", "1900"]

@@ -113,7 +113,7 @@ def test_a_pair_in_one_of_three_sentences_counts_once_by_lookup_and_by_scan(tmp_
     monkeypatch.setattr(path_index, "CHUNK", 1)
     assert looked_up == paths(index, "cat", "mouse") == {"X/NOUN/nsubj/>_chase/VERB/ROOT/^_Y/NOUN/dobj/<": 1}
     bags = index.bags([("mouse", "cat")], 9)
-    assert (bags.quote(bags.sentence[0])[0], bags.gloss(0))[0] == ("Cats chase mice.", "Y chase X")
+    assert (bags.quote(bags.sentence[0])[0], bags.gloss(0)) == ("Cats chase mice.", "Y chase X")
 
 
 def test_triplets_stand_in_for_a_corpus(tmp_path):

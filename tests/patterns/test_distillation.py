@@ -34,16 +34,16 @@ def test_sentence_vectors_are_those_of_sentence_transformers(tiny):
 def test_held_out_pairs_are_not_taught_and_teachers_are_asked_once(files, tiny, wordnet, monkeypatch):
     corpus = annotate(CorpusSettings(str(files.corpus)))
     vocabulary = build_vocabulary(corpus)
-    windows, settings = mine_patterns(corpus, vocabulary), targets.Teachers(tiny, tiny, 100, 100)
+    windows, settings = mine_patterns(corpus, vocabulary), targets.Teachers(tiny, tiny, 100, 100, 0)
     assert windows.written[windows.patterns.index("be cause by")] == "was caused by"
 
     def taught(excluded):
-        found = targets.prepare(windows, vocabulary.index, 8, settings, excluded)
+        found = targets.prepare([windows], vocabulary.index, 8, settings, excluded)
         return {frozenset(found.texts[number] for number in pair) for pair in found.pairs.numbers}
 
     every = taught(set())
     monkeypatch.setattr(teachers, "Runner", None)
-    monkeypatch.setattr(teachers, "Entailment", None)
+    monkeypatch.setattr(Entailment, "_ask", None)
     held = {min(every, key=sorted)}
     assert taught(held) == every - held
 
@@ -55,9 +55,15 @@ def test_the_student_learns_the_judges_view_and_needs_no_transformer(train, tiny
         )
 
     monkeypatch.setattr(Entailment, "log_odds", same_family)
-    monkeypatch.setattr(teachers, "VERSION", -1)
     names = (f"model.teachers.{role}={tiny}" for role in ("encoder", "entailment"))
-    run = train("model=gac_distilled", *names, "lr=0.01", "model.retention=0", "optimizer.batch_size=16")
+    run = train(
+        "model=gac_distilled",
+        *names,
+        "model.teachers.swapped_pairs=0",
+        "lr=0.01",
+        "model.retention=0",
+        "optimizer.batch_size=16",
+    )
     model = relatum.load(run)
     alike, unlike = (model.similarity(toy.CAUSING, side) for side in (toy.CAUSING[::-1], toy.PLACING))
     assert alike.mean() > unlike.mean() + 0.3

@@ -6,18 +6,13 @@ import sys
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import special, stats
-from scipy.cluster import hierarchy
 
 import relatum
 from relatum.patterns import similarity
-from relatum.patterns.clustering import average_linkage
 from relatum.patterns.ratings import relpatsim
 from relatum.storage.model_folder import FORMAT_VERSION
 from relatum.storage.tables import Column, read_table
-from relatum.vectors.table import unit_length
 
 
 @pytest.fixture(scope="module")
@@ -77,22 +72,6 @@ def test_a_newer_or_damaged_model_is_refused(pattern_run, tmp_path):
     (folder / "model.json").write_text('{"format_version": 999}')
     with pytest.raises(relatum.RelatumError, match=rf"version 999.*version {FORMAT_VERSION}"):
         relatum.load(folder)
-
-
-@given(st.integers(0, 999), st.floats(0, 0.9))
-def test_linkage_over_all_edges_is_scipys(seed, threshold):
-    directions = unit_length(np.random.default_rng(seed).normal(size=(14, 3)))
-    flat = hierarchy.fcluster(hierarchy.linkage(directions, "average", "cosine"), 1 - threshold, "distance")
-    groups = average_linkage(directions, np.column_stack(np.triu_indices(14, 1)), threshold)
-    assert sorted(map(sorted, groups)) == sorted(np.flatnonzero(flat == label).tolist() for label in set(flat))
-
-
-def test_clusters_never_merge_across_a_negation_a_passive_or_unknown_words(model):
-    phrases = ["causes", "caused", "caused", "is caused by", "never causes", "causes qwxz", "causes vvv", "?"]
-    groups = model.cluster(phrases, threshold=0)
-    assert (groups[0].name, groups[0].members, groups[0].count) == ("caused", ["caused", "causes"], 3)
-    assert len(groups) == 6
-    assert model.cluster([]) == []
 
 
 def test_evaluation_gives_scipys_spearman_with_ties(command, pattern_run, files, tmp_path):

@@ -48,9 +48,10 @@ def among_candidates(
     """[candidates, labels] probabilities, corrected by Bayes' rule for how rare each relation is in text.
 
     A model learns the `shares` of its data, in which most pairs are related, and in a corpus few are. No relation
-    is made likelier than it was against no relation, and no answer depends on the other candidates.
+    is made likelier than it was against no relation, and no answer depends on the other candidates. A model that
+    has not kept its shares is left as it is.
     """
-    is_null, ratios = labels.is_null, np.full(len(labels), RARITY)
+    is_null, ratios = labels.is_null, np.full(len(labels), RARITY if shares else 1.0)
     if shares and true_shares and labels.null:
         ratios = np.divide(true_shares, shares) * np.dot(shares, is_null) / np.dot(true_shares, is_null)
     ratios = np.where(is_null, 1, np.minimum(1, ratios))
