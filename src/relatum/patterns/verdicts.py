@@ -1,8 +1,6 @@
-"""Whether two phrases say the same, the inverse or neither, in as few questions to the judge as settle it."""
+"""How firmly the judge holds that two phrases say the same, straight or with the arguments exchanged."""
 
-from collections.abc import Sequence
-from enum import Enum
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,61 +8,36 @@ from relatum.backbones.entailment import CONTRADICTS, ENTAILS, NEUTRAL, Entailme
 from relatum.patterns.slots import split_slots, statement
 from relatum.patterns.variants import Reading
 
-MIN_ODDS, MIN_SUM = 3.0, 10.0  # of entailment against contradiction: each way, and both ways together
-MIN_SURE = 0.0  # of entailment against neutrality, both ways together
-MARGIN = 1.0  # by which the inverse reading must beat the straight one
+GATE = 7.0  # a pair that is less firm than this one way is not asked the other
+FLOOR = 12.0  # all refusals count alike, so that one odd verdict does not outweigh many others
+Question = tuple[int, int, bool]  # two phrases' numbers, the lower first, and whether the second is turned round
 
 
-class Verdict(Enum):
-    APART, SAME, INVERSE = range(3)
+def _firmness(logits: np.ndarray) -> np.ndarray:
+    """The log-odds of entailment against neutrality, plus those against contradiction."""
+    return np.asarray(2 * logits[:, ENTAILS] - logits[:, NEUTRAL] - logits[:, CONTRADICTS])
 
 
-class Proposal(NamedTuple):
-    first: str
-    second: str
-    first_reading: Reading
-    second_reading: Reading
-    seems_inverse: bool
+class Verdicts(dict[Question, float]):
+    """Each answered question's firmness, summed over both directions of entailment."""
 
+    def __init__(self, phrases: Sequence[str], readings: Sequence[Reading], judge: Entailment) -> None:
+        self.phrases, self.readings, self.judge, self.asked = phrases, readings, judge, 0
 
-def _required(proposal: Proposal) -> bool | None:
-    """A bare verb and a passive can only be each other's inverse, however alike the judge finds them."""
-    a, b = proposal.first_reading, proposal.second_reading
-    if a.is_passive != b.is_passive and len((b if a.is_passive else a).core) == 1:
-        return split_slots(proposal.first)[1] == split_slots(proposal.second)[1]
-    return None
+    def _is_possible(self, first: int, second: int, is_turned: bool) -> bool:
+        """A bare verb and a passive can only be each other's inverse, however alike the judge finds them."""
+        a, b = self.readings[first], self.readings[second]
+        if a.is_passive != b.is_passive and len((b if a.is_passive else a).core) == 1:
+            return is_turned == (split_slots(self.phrases[first])[1] == split_slots(self.phrases[second])[1])
+        return True
 
-
-def decide(proposals: Sequence[Proposal], judge: Entailment) -> list[Verdict]:
-    logits = np.full((len(proposals), 2, 2, 3), np.nan, np.float32)  # [proposal, swapped, backwards, label]
-
-    def ask(wanted: np.ndarray, backwards: int) -> np.ndarray:
-        """Fill in the [proposal, swapped] cells that are `wanted`, and return which cells pass this way."""
-        rows, swaps = np.nonzero(wanted & np.isnan(logits[:, :, backwards, 0]))
-        pairs = [
-            (statement(proposals[row].first), statement(proposals[row].second, swapped))
-            for row, swapped in zip(rows.tolist(), map(bool, swaps), strict=True)
-        ]
-        logits[rows, swaps, backwards] = judge.logits([(b, a) for a, b in pairs] if backwards else pairs)
-        return np.asarray(logits[:, :, backwards, ENTAILS] - logits[:, :, backwards, CONTRADICTS] >= MIN_ODDS)
-
-    required = list(map(_required, proposals))
-    is_allowed = np.array([(must is not True, must is not False) for must in required], bool).reshape(-1, 2)
-    hints = [p.seems_inverse if must is None else must for p, must in zip(proposals, required, strict=True)]
-    passes = ask(np.eye(2, dtype=bool)[np.array(hints, int)], 0)
-    # Where the likelier reading is only doubtful, the other may hold. Where it holds, the other may hold better.
-    passes = ask(
-        is_allowed
-        & (
-            passes.any(axis=1)
-            | np.array([p.first_reading.is_passive != p.second_reading.is_passive for p in proposals], bool)
-        )[:, None],
-        0,
-    )
-    passes &= ask(passes, 1)
-    odds, sure = ((logits[..., ENTAILS] - logits[..., other]).sum(axis=2) for other in (CONTRADICTS, NEUTRAL))
-    scores = np.where(passes & (odds >= MIN_SUM) & (sure >= MIN_SURE), odds, -np.inf)
-    return [
-        Verdict.INVERSE if swapped > straight + MARGIN else Verdict.SAME if straight > -np.inf else Verdict.APART
-        for straight, swapped in scores.tolist()
-    ]
+    def ask(self, questions: Iterable[Question]) -> None:
+        new = [question for question in dict.fromkeys(questions) if question not in self]
+        self.update(dict.fromkeys(new, FLOOR))
+        new = [question for question in new if self._is_possible(*question)]
+        pairs = [(statement(self.phrases[a]), statement(self.phrases[b], is_turned)) for a, b, is_turned in new]
+        forth = _firmness(self.judge.logits(pairs))
+        passed = np.flatnonzero(forth >= GATE).tolist()
+        both = forth[passed] + _firmness(self.judge.logits([pairs[n][::-1] for n in passed]))
+        self.update(zip((new[n] for n in passed), np.maximum(both, FLOOR).tolist(), strict=True))
+        self.asked += len(pairs) + len(passed)
