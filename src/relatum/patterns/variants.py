@@ -16,6 +16,9 @@ PREPOSITIONS = set(_PREPOSITIONS.split())
 _PARTICIPLE = re.compile(
     r".*(ed|[a-z]{2}en|wn)|(bought|brought|built|caught|done|found|held|kept|led|left|lost|made|met|paid|put|run|sent|set|shot|sold|struck|sung|taught|told|won|become|come|hit|cut|read|said|spread|fed|bound|borne)"
 )
+_ROLES = {"within": "in", "into": "in", "at": "in", "upon": "on", "onto": "on", "from": "of"}
+_STANCES = dict.fromkeys(("can", "could", "may", "might", "able", "allow", "capable"), "may")
+_STANCES |= dict.fromkeys(("must", "should"), "must") | dict.fromkeys(("not", "never", "no", "cannot"), "not")
 _SYMBOLS = re.compile(r"[<>=≤≥≠+#%&|~^¬→←]|!(?==)")
 _DEGREE = re.compile(r".*(er|est)|more|most|less|least|worse|worst")
 
@@ -71,3 +74,22 @@ def _is_verb_form(word: str, words: list[str], lexicon: Lexicon | None = None) -
     is_inflected = lexicon.lemma(word) != word if lexicon else bool(_PARTICIPLE.fullmatch(word))
     after = words[words.index(word) + 1 :][:1] if word else []
     return is_inflected and (not after or after[0] in PREPOSITIONS)
+
+
+def _stance(reading: Reading) -> set[str]:
+    return {_STANCES[word] for word in reading.core if word in _STANCES}
+
+
+def conflict(a: Reading, b: Reading) -> bool:
+    """Whether two phrases certainly differ, though entailment models often hold them to be the same.
+
+    One verb does under another modal ("can use", "uses") or with other roles ("used in", "used by").
+    """
+    if ("only" in a.core) != ("only" in b.core):
+        return True
+    words, others = ([word for word in reading.core if word not in PREPOSITIONS] for reading in (a, b))
+    if words[-1:] != others[-1:] or not words:
+        return False
+    roles, other_roles = ([_ROLES.get(w, w) for w in reading.core[-1:] if w in PREPOSITIONS] for reading in (a, b))
+    is_alike = all((helper in words) == (helper in others) for helper in ("be", "have"))
+    return _stance(a) != _stance(b) or (roles != other_roles and (is_alike or bool(roles and other_roles)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from relatum.backbones.entailment import CONTRADICTS, ENTAILS, NEUTRAL, Entailment
 from relatum.patterns.slots import split_slots, statement
-from relatum.patterns.variants import Reading
+from relatum.patterns.variants import Reading, conflict
 
 GATE = 7.0  # a pair that is less firm than this one way is not asked the other
 FLOOR = 12.0  # all refusals count alike, so that one odd verdict does not outweigh many others
@@ -24,12 +24,15 @@ class Verdicts(dict[Question, float]):
     def __init__(self, phrases: Sequence[str], readings: Sequence[Reading], judge: Entailment) -> None:
         self.phrases, self.readings, self.judge, self.asked = phrases, readings, judge, 0
 
+    def conflict(self, first: int, second: int) -> bool:
+        return conflict(self.readings[first], self.readings[second])
+
     def _is_possible(self, first: int, second: int, is_turned: bool) -> bool:
         """A bare verb and a passive can only be each other's inverse, however alike the judge finds them."""
         a, b = self.readings[first], self.readings[second]
         if a.is_passive != b.is_passive and len((b if a.is_passive else a).core) == 1:
             return is_turned == (split_slots(self.phrases[first])[1] == split_slots(self.phrases[second])[1])
-        return True
+        return not conflict(a, b)
 
     def ask(self, questions: Iterable[Question]) -> None:
         new = [question for question in dict.fromkeys(questions) if question not in self]
