@@ -27,7 +27,12 @@ def run(corpus: str | None) -> dict[str, Any]:
 
     with tempfile.TemporaryDirectory() as folder:
         options = ["model=gac_distilled", "model.teachers.patterns=5000", "model.teachers.pairs=500", "logger=csv"]
-        options += ["optimizer.steps=200", f"corpus.path={corpus or 'null'}", f"hydra.run.dir={folder}"]
+        options += [
+            "model.teachers.swapped_pairs=100",
+            "optimizer.steps=200",
+            f"corpus.path={corpus or 'null'}",
+            f"hydra.run.dir={folder}",
+        ]
         model = relatum.load(relatum.train(*options))
         strings = list(dict.fromkeys(pq.read_table(model.folder / PATTERNS)["written"].to_pylist()))
     np.random.default_rng(0).shuffle(strings)

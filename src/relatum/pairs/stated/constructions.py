@@ -63,6 +63,9 @@ def _subjects(r: Reader, verb: int) -> tuple[list[Phrase], tuple[str, ...]]:
         is_clause = start == first or r.word(start - 1) in _CLAUSE_OPENERS
         if not is_clause or not (found := r.items(start)) or found[-1].after > end:
             continue
+        place = r.before(start - 1) if r.word(start - 1) == "," and r.is_capital(start) else None
+        if place and r.is_name(place) and (place.start == first or t.pos[place.start - 1] != "ADP"):
+            continue  # "Ussy, Calvados is a commune"
         traits = () if start == first else ("late subject",)
         if r.word(verb) in ("are", "were") or len(found) == 1:
             if found[-1].after == end:
@@ -220,7 +223,8 @@ def called(r: Reader, verb: int) -> Iterator[Proposal]:
     traits = ["set off"] * (r.word(verb - 1) == ",") + ["named"] * (r.word(verb) == "named")
     if r.t.pos[y.start - 1] == "ADP" and (far := r.before(y.start - 1)):
         traits.append("kind of" if r.t.lemma[far.head] in lexicon.AMOUNTS else "two classes")
-    if r.word(y.start) in _INDEFINITE or r.is_plural(y) or "kind of" in traits:
+    is_ambiguous = {"set off", "two classes"} <= set(traits)
+    if not is_ambiguous and (r.word(y.start) in _INDEFINITE or r.is_plural(y) or "kind of" in traits):
         yield Proposal(x, HYPERNYM, y, "called", tuple(traits))
 
 
