@@ -116,3 +116,15 @@ def test_a_possessive_gives_a_less_certain_fact():
         fact[:3]: fact.confidence for fact in relatum.extract(texts=["Marlow's mill burned in 1900."], min_confidence=0)
     }
     assert found["Marlow", "has", "mill"] < found["Marlow's mill", "burned in", "1900"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "stray"),
+    [
+        ("Only managers and auditors may open the safe.", "Only managers"),
+        ("Copper and silver belong to the same group.", "Copper"),
+        ("The insulin gene (INS) region contains a risk locus.", "The insulin gene"),
+    ],
+)
+def test_a_subject_that_only_holds_whole_is_not_split(sentence, stray):
+    assert stray not in {fact.subject for fact in relatum.extract(texts=[sentence])}

@@ -10,6 +10,7 @@ from relatum.facts.clauses import Clause, clauses
 from relatum.facts.confidence import confidence, sentence_traits, traits
 from relatum.facts.doubts import is_misread, is_partial
 from relatum.facts.reference import needs_context, referent
+from relatum.facts.strays import is_stray
 from relatum.facts.wording import Triple, implied_facts, short_facts, whole_fact
 from relatum.records import Fact, Source
 
@@ -31,7 +32,9 @@ def find_facts(text: Annotated, whole: bool, least: float = 0) -> Iterator[tuple
         shared = sentence_traits(t, first, last)
         for triple, clause in _triples(t, first, last, whole):
             subject = before and referent(t, triple.subject_head, triple.subject, before)
-            is_unclear = misleads(t, triple, clause) or (not whole and is_misread(t, triple, clause))
+            is_unclear = misleads(t, triple, clause) or (
+                not whole and (is_misread(t, triple, clause) or is_stray(t, triple, clause))
+            )
             if has_context and not is_unclear:
                 is_unclear = needs_context(t, triple, clause, bool(subject)) or (
                     not whole and is_partial(t, triple, clause)

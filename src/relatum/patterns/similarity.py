@@ -29,7 +29,7 @@ def bootstrap_interval(scores: np.ndarray, ratings: np.ndarray) -> list[float]:
     places = [np.unique(side, return_inverse=True)[1] for side in (scores, ratings)]
 
     def ranks(drawn: np.ndarray) -> np.ndarray:
-        """By counting. `scipy.stats.bootstrap` sorts each resample, and takes BOOT."""
+        """By counting. `scipy.stats.bootstrap` sorts each resample, and takes 2.6 s on relPatSim against 0.2 s."""
         ties = np.bincount(drawn)
         return np.asarray((ties.cumsum() - ties / 2)[drawn])
 
