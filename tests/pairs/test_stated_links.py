@@ -8,8 +8,11 @@ import pytest
 
 import relatum
 from relatum.annotation.acronyms import definitions
+from relatum.annotation.shards import CorpusSettings
+from relatum.pairs.sources import open_paths
 from relatum.pairs.tree import reduced, tree_lines
 from relatum.records import Link
+from relatum.training.links import best_links
 
 STATED = {
     "Cystic fibrosis is a genetic disorder.": [("cystic fibrosis", "genetic disorder")],
@@ -98,3 +101,10 @@ def test_a_tree_has_no_cycle_and_no_implied_link(seed):
     assert all(len(list(nx.all_simple_paths(graph, *edge))) == 1 for edge in graph.edges)
     assert all(nx.has_path(graph, link.y, link.x) or nx.has_path(graph, link.x, link.y) for link in links)
     assert {line.strip("│├└─ …") for line in tree_lines(links)} == set(graph)
+
+
+def test_a_trained_models_corpus_gives_the_same_links(tmp_path):
+    (file := tmp_path / "all.txt").write_text("\n\n".join([*STATED, *UNSTATED, "BACKGROUND Gout is a joint disease."]))
+    judge = relatum.load("builtin:pairs", corpus=file)
+    from_store = judge.links_of(open_paths(CorpusSettings(str(file)))[0].store, [], 0.5)
+    assert best_links(from_store) == judge.discover()

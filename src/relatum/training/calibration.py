@@ -6,7 +6,9 @@ import numpy as np
 
 from relatum.training.labels import Labels
 
-RARITY = 0.2  # where the labels' shares in text are not known: a relation's odds there, against its odds in the data
+# Where the labels' shares in text are not known: a relation's odds there, against its odds in the data. WordNet's four
+# relations, whose shares are known, have 0.08 to 0.31 in PostgreSQL's manual.
+RARITY = 0.2
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -246,7 +246,8 @@ def consists(r: Reader, verb: int) -> Iterator[Proposal]:
     if (r.word(verb) == "made" and start == verb + 1) or (r.word(start) != "of" and r.t.lemma[verb] != "comprise"):
         return
     wholes, traits = _subjects(r, verb - is_passive)
-    if len(wholes) == 1 and _is_asserted(r, verb):
+    are_members = any(r.is_plural(whole) and "the" in r.opening(whole) for whole in wholes)
+    if len(wholes) == 1 and not are_members and _is_asserted(r, verb):
         parts = r.items(start + (r.word(start) == "of"))
         yield from (Proposal(x, PART_OF, wholes[0], "consists of", traits) for x in parts if len(parts) > 1)
 

@@ -1,14 +1,16 @@
 """`builtin:pairs`: the judge of stated links, as a model."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from relatum.annotation.annotated import WHOLE, Annotated
+from relatum.annotation.annotated import WHOLE, Annotated, Column
 from relatum.annotation.plurals import singular_candidates
+from relatum.annotation.trees import Trees
 from relatum.pairs.stated.finding import Definition, Statement, read
 from relatum.pairs.stated.judge import probability
 from relatum.pairs.stated.pooling import pooled, spelt_out
@@ -33,7 +35,9 @@ def _of_shard(shard: Path) -> list[Statement | Definition]:
 
 
 def _of_store(store: "TokenStore", start: int) -> list[Statement | Definition]:
-    return list(read(store.annotated(np.arange(start, min(start + CHUNK, store.sentences)), with_text=True)))
+    t = Trees(text := store.annotated(np.arange(start, min(start + CHUNK, store.sentences)), with_text=True))
+    written = Column.of([t.characters[first:end] for first, end in zip(t.start, t.end, strict=True)])  # with capitals
+    return list(read(replace(text, columns={**text.columns, "word": written})))
 
 
 def _forms(term: str) -> set[str]:
