@@ -108,3 +108,11 @@ def test_a_trained_models_corpus_gives_the_same_links(tmp_path):
     judge = relatum.load("builtin:pairs", corpus=file)
     from_store = judge.links_of(open_paths(CorpusSettings(str(file)))[0].store, [], 0.5)
     assert best_links(from_store) == judge.discover()
+
+
+def test_a_pair_is_answered_from_what_the_corpus_states(tmp_path):
+    (file := tmp_path / "all.txt").write_text("\n\n".join([*STATED, *UNSTATED]))
+    judge = relatum.load("builtin:pairs", corpus=file)
+    stated, backwards, denied = judge.predict([("Sonnets", "poem"), ("poem", "sonnet"), {"x": "whale", "y": "fish"}])
+    assert (stated.label, backwards.label, denied.label) == ("hypernym", "random", "random")
+    assert stated.evidence[0].sentence == "A sonnet is a kind of poem."

@@ -28,7 +28,7 @@ class Trees:
         self._eldest = offsets_of(np.bincount(heads[text.head != 0], minlength=text.tokens)).tolist()
 
     def children(self, token: int) -> list[int]:
-        return self._children[self._eldest[token] : self._eldest[token + 1]]  # type: ignore[no-any-return]
+        return self._children[self._eldest[token] : self._eldest[token + 1]]
 
     def child(self, token: int, *labels: str) -> int | None:
         for child in self.children(token):

@@ -48,10 +48,9 @@ def find_facts(text: Annotated, whole: bool, least: float = 0) -> Iterator[tuple
             parts = t.text(subject or triple.subject), relation, _words(t, triple.object)
             if parts not in seen and not is_broken(t, triple, clause, parts):
                 seen.add(parts)
-                yield (
-                    Fact(*parts, *_stance(t, triple, clause, last), chance, *source, sentence),
-                    () if is_unclear else own,
-                )
+                (negated, hedged), (document, page, start, end) = _stance(t, triple, clause, last), source
+                fact = Fact(*parts, negated, hedged, chance, document, page, start, end, sentence)
+                yield fact, () if is_unclear else own
 
 
 def _triples(t: Trees, first: int, last: int, whole: bool) -> Iterator[tuple[Triple, Clause | None]]:

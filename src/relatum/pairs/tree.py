@@ -14,7 +14,7 @@ def reduced(links: Iterable[Link]) -> "nx.DiGraph[str]":
         graph.add_nodes_from((link.x, link.y))
         if not nx.has_path(graph, link.x, link.y):
             graph.add_edge(link.y, link.x)
-    return nx.transitive_reduction(graph)  # type: ignore[no-any-return]
+    return nx.transitive_reduction(graph)
 
 
 def tree_lines(links: Iterable[Link]) -> Iterator[str]:

@@ -11,6 +11,7 @@ import numpy as np
 from relatum.annotation.annotated import WHOLE, Annotated, Column
 from relatum.annotation.plurals import singular_candidates
 from relatum.annotation.trees import Trees
+from relatum.pairs.datasets import TERMS
 from relatum.pairs.stated.finding import Definition, Statement, read
 from relatum.pairs.stated.judge import probability
 from relatum.pairs.stated.pooling import pooled, spelt_out
@@ -84,7 +85,7 @@ class StatedLinks(RelationModel):
 
     def predict(self, items: Iterable[object]) -> list[Prediction]:
         """What the corpus states of each pair."""
-        pairs = cells_of(items, ("x", "y"))
+        pairs = cells_of(items, TERMS)
         stated = {
             (link.x.lower(), link.y.lower()): link for link in sorted(self._links(), key=lambda link: link.probability)
         }
