@@ -13,7 +13,7 @@ from relatum.annotation import annotator
 from relatum.annotation.annotator import Annotator
 from relatum.annotation.shards import CorpusSettings
 from relatum.documents.formats import mediawiki
-from relatum.documents.paragraphs import clean
+from relatum.documents.paragraphs import tidy
 
 ATTRIBUTES = {"word": "text", "lemma": "lemma_", "tag": "tag_", "pos": "pos_", "dep": "dep_"}
 AWKWARD = [
@@ -61,7 +61,7 @@ def test_it_gives_what_spacy_gives(pipeline, text, parse):
     assert agreement(Annotator(pipeline, parse, bf16=True)(text), docs) >= 0.995
 
 
-@given(st.lists(st.text("ab I'.,(é1-n t\n", max_size=30), min_size=1, max_size=4).map(clean).filter(bool))
+@given(st.lists(st.text("ab I'.,(é1-n t\n", max_size=30).map(tidy).filter(bool), min_size=1, max_size=4))
 def test_any_text_gives_spacys_tokens_and_sentences(pipeline, paragraphs):
     docs, ours = list(stock(pipeline, True).pipe(paragraphs)), exact(pipeline)(paragraphs)
     assert agreement(ours, docs) == 1

@@ -60,7 +60,7 @@ def test_the_student_learns_the_judges_view_and_needs_no_transformer(train, tiny
         "model=gac_distilled",
         *names,
         "model.teachers.swapped_pairs=0",
-        "lr=0.01",
+        "dim=48",
         "model.retention=0",
         "optimizer.batch_size=16",
     )
