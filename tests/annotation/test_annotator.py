@@ -28,7 +28,8 @@ AWKWARD = [
 @pytest.fixture(scope="module")
 def text():
     pages = itertools.islice(mediawiki.read(CorpusSettings().select_files()[0][0].path, None), 2)
-    return AWKWARD + mediawiki.convert(list(pages))
+    prose = (tidy(paragraph.text) for page in pages for paragraph in mediawiki.convert(page.paragraphs[0].text))
+    return AWKWARD + list(filter(None, prose))
 
 
 @functools.cache
