@@ -30,6 +30,7 @@ def run(corpus: str | None) -> dict[str, Any]:
         options += [
             "model.teachers.swapped_pairs=100",
             "optimizer.steps=200",
+            "model.retention=1",  # so few pairs would only blur what the sentence encoder taught
             f"corpus.path={corpus or 'null'}",
             f"hydra.run.dir={folder}",
         ]
