@@ -128,3 +128,15 @@ def test_a_possessive_gives_a_less_certain_fact():
 )
 def test_a_subject_that_only_holds_whole_is_not_split(sentence, stray):
     assert stray not in {fact.subject for fact in relatum.extract(texts=[sentence])}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "half"),
+    [
+        ("Prices range from five pounds to the cost of a car.", ("Prices", "range from", "five pounds")),
+        ("The valve keeps the pressure under control.", ("The valve", "keeps", "the pressure")),
+    ],
+)
+def test_half_of_what_a_verb_needs_is_no_fact(sentence, half):
+    assert half in {fact[:3] for fact in relatum.extract(texts=[sentence], min_confidence=0)}
+    assert half not in {fact[:3] for fact in relatum.extract(texts=[sentence])}

@@ -36,6 +36,8 @@ def is_partial(t: Trees, triple: Triple, clause: Clause | None) -> bool:
         return False
     if triple.form in ("infinitive", "adverbial"):
         return True
+    if triple.object[0] == (triple.object_head, triple.object_head) and t.tag[triple.object_head] == "JJR":
+        return True  # "were | higher"
     if clause is None:
         return triple.form == "apposition" and t.word[triple.object[0][0]] not in ("a", "an", "the")
     return has_no_tense(t, triple, clause) or leaps(t, triple) or shares_words(t, triple) or is_cut_short(t, triple)
@@ -50,8 +52,10 @@ def is_about_a_name(t: Trees, triple: Triple) -> bool:
 
 def cuts_a_number(t: Trees, span: Span) -> bool:
     """ "within 0. 5 cM", where a space has got into a number."""
-    after = t.word[span[1] + 1 : span[1] + 3]
-    return t.word[span[1]][-1:].isdigit() and len(after) == 2 and after[0] == "." and after[1][:1].isdigit()
+    return any(
+        0 < stop < len(t.word) - 1 and t.word[stop] == "." and (t.word[stop - 1][-1] + t.word[stop + 1][0]).isdigit()
+        for stop in (span[0] - 1, span[1] + 1)
+    )
 
 
 def runs_on(t: Trees, triple: Triple) -> bool:

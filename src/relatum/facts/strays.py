@@ -6,6 +6,8 @@ from relatum.facts.wording import Triple
 
 _FINITE = ("VBZ", "VBP", "VBD", "MD")
 _RELATIVES = ("who", "which", "whose", "whom")
+_PLACING = ("put", "place", "keep", "bring", "render")
+_MAX_BRACKET = 8  # tokens
 
 
 def is_stray(t: Trees, triple: Triple, clause: Clause | None) -> bool:
@@ -15,7 +17,7 @@ def is_stray(t: Trees, triple: Triple, clause: Clause | None) -> bool:
         or holds_a_clause(t, triple)
         or t.word[triple.object[0][0]] in _RELATIVES
         or any(t.word[first : first + 2] == ["not", "only"] for first, _ in triple.object)
-        or (clause is not None and has_two_minds(t, clause))
+        or (clause is not None and (has_two_minds(t, clause) or lacks_its_other_half(t, triple, clause)))
     )
 
 
@@ -40,9 +42,10 @@ def goes_on(t: Trees, span: Span) -> bool:
     after = span[1] + 1
     if t.word[after : after + 2] == ["out", "of"] and t.pos[span[1]] == "NUM":
         return True
-    if t.word[after : after + 1] == ["("] and ")" in t.word[after : after + 4]:
-        following = t.word.index(")", after) + 1
-        return t.pos[following : following + 1] == ["NOUN"]
+    if t.word[after : after + 1] == ["("] and ")" in t.word[after : after + _MAX_BRACKET]:
+        after = t.word.index(")", after) + 1
+    if t.word[after - 1] == ")":
+        return t.pos[after : after + 1] in (["NOUN"], ["X"])
     return after < len(t.word) - 1 and t.word[after] in ("and", "or") and t.text((span[1], after + 1)).isupper()
 
 
@@ -60,7 +63,19 @@ def holds_a_clause(t: Trees, triple: Triple) -> bool:
 
 
 def has_two_minds(t: Trees, clause: Clause) -> bool:
-    """ "may or may not"."""
+    """ "may or may not", and "are predicted include" from "are predicted to stop it and include"."""
+    if any(t.dep[verb] == "conj" and t.tag[verb] in _FINITE for verb in clause.verbs[1:]):
+        return True
     return sum(t.tag[first] == "MD" for first, _ in clause.predicate) > 1 or t.word[
         clause.verb - 3 : clause.verb : 2
     ] == ["or", "not"]
+
+
+def lacks_its_other_half(t: Trees, triple: Triple, clause: Clause) -> bool:
+    """ "ranges from | one" without "to ten", "keeps | costs" without "under control"."""
+    first, last = triple.object[0][0], triple.object[-1][1]
+    if last + 1 >= len(t.word):
+        return False
+    if t.word[first - 1] == "from" and t.word[last + 1] == "to":
+        return t.lemma[clause.verb] in ("range", "vary")
+    return triple.form == "dobj" and t.lemma[clause.verb] in _PLACING and t.pos[last + 1] in ("ADP", "ADJ")
