@@ -109,7 +109,7 @@ def _sheet_rows(path: Path, content: bytes, wanted: Columns, layout: Layout) -> 
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def rows_of(name: str) -> list[Row]:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         whole = ([int(v) if isinstance(v, float) and v.is_integer() else v for v in row] for row in sheet.to_python())
         return _typed_rows(enumerate(whole, 1 + (sheet.start or (0,))[0]))
 
