@@ -34,7 +34,7 @@ def found_in(sentences: list[str], whole: bool) -> dict[str, list[tuple[scores.P
     found = defaultdict(list)
     for piece in text_pieces(sentences):
         text = annotate_piece(piece, find_pipeline(DEFAULT_PIPELINE), True, None, False)
-        for fact, traits in find_facts(text, whole):
+        for fact, traits, *_ in find_facts(text, whole):
             found[sentences[int(fact.document)]] += [(fact[:3], traits)] if traits else []
     return found
 
@@ -43,7 +43,7 @@ def labelled_in(documents: str) -> Iterator[Example]:
     with LABELS.open() as file:
         labels = {row["fact"]: float(row["right"]) for row in csv.DictReader(file, delimiter="\t")}
     for shard in annotate(CorpusSettings(documents), parse=True).shards:
-        for fact, traits in find_facts(Annotated.read(shard, WHOLE), False):
+        for fact, traits, *_ in find_facts(Annotated.read(shard, WHOLE), False):
             key = hashlib.sha256("\t".join([*fact[:3], fact.sentence]).encode()).hexdigest()[:12]
             if traits and key in labels:
                 yield traits, labels.pop(key)

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
@@ -13,10 +13,8 @@ from relatum.documents.paragraphs import bounded, tidy
 from relatum.runtime.errors import RelatumError
 from relatum.runtime.hardware import has_bf16
 
-T = TypeVar("T")
 
-
-def timed(function: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
+def timed[T](function: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
     start = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - start
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from relatum.graph.graph import Graph
 from relatum.records import Fact
 from relatum.runtime.errors import RelatumError
 from relatum.training.model import Model
@@ -46,6 +47,37 @@ def extract(
     first, *more = map(str, documents)
     settings = CorpusSettings(first, tuple(more), pipeline=pipeline, workers=workers, scheduler=scheduler)
     return extraction.from_corpus(settings, whole, min_confidence)
+
+
+def build_graph(
+    documents: str | Path | Iterable[str | Path],
+    path: str | Path,
+    models: Iterable[str | Path | Model] = (),
+    *,
+    rerank: str | None = None,
+    pipeline: str = "en_core_web_sm",
+    workers: int | None = None,
+) -> Graph:
+    """Make the graph of files, folders or globs at `path`, or bring the one there up to date with them.
+
+    Pair or sentence `models` add their links. With `rerank="none"`, no entailment model judges which phrases are one.
+    """
+    from relatum.annotation.shards import CorpusSettings
+    from relatum.graph.building import build
+
+    paths = [str(own) for own in ([documents] if isinstance(documents, str | os.PathLike) else documents)]
+    if not paths:
+        raise RelatumError("Give the documents' paths.")
+    models = [models] if isinstance(models, str | os.PathLike | Model) else models
+    runs = [model.folder if isinstance(model, Model) else model for model in models]
+    settings = CorpusSettings(paths[0], tuple(paths[1:]), pipeline=pipeline, workers=workers)
+    build(settings, Path(path).expanduser(), runs, rerank)
+    return Graph(path)
+
+
+def open_graph(path: str | Path) -> Graph:
+    """A graph that `build_graph` or `relatum graph` made."""
+    return Graph(path)
 
 
 def find_pipeline(name: str = "en_core_web_sm") -> Path:

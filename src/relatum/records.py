@@ -1,7 +1,11 @@
 """What users get back."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
+
+REPEAT = 0.5  # the weight of each further sentence of a link: the same mistake is often made twice
 
 
 class Source(NamedTuple):
@@ -42,6 +46,11 @@ class Link:
     y: str
     probability: float
     evidence: list[Evidence]
+
+
+def together(chances: Sequence[float]) -> float:
+    """The probability of a link, from those of its sentences, the likeliest first."""
+    return 1 - (1 - chances[0]) * math.prod(1 - REPEAT * chance for chance in chances[1:])
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def test_the_order_of_the_phrases_changes_nothing(model, questions):
 
 
 def test_past_the_limit_only_the_most_mentioned_are_judged(model, questions, monkeypatch, caplog):
-    monkeypatch.setattr(clustering, "MAX_JUDGED", 2)
+    monkeypatch.setattr(clustering, "BUDGET", clustering.BUDGET._replace(relations=2))
     model.cluster(["bought", "bought", "acquired", "acquired", "raises", "increases"])
     assert {statement[2:-3] for statement in itertools.chain(*questions)} == {"bought", "acquired"}
     assert "2 most mentioned" in caplog.text

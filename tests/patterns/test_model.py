@@ -5,8 +5,9 @@ import sys
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
+import spacy
 from scipy import special, stats
+from spacy.cli.init_pipeline import convert_vectors
 
 import relatum
 from relatum.patterns import similarity
@@ -45,11 +46,12 @@ def test_neighbours_are_the_most_similar_others(model):
     assert model.neighbours("is caused by", 1, among=["stands near", "was caused by"])[0][0] == "was caused by"
 
 
-def test_gensim_loads_an_export(model, tmp_path):
+def test_spacy_loads_an_export(model, tmp_path):
     model.export(tmp_path / "v.txt", ["is caused by", "is  caused by", "led\u00a0to"])
-    loaded = KeyedVectors.load_word2vec_format(tmp_path / "v.txt")
-    assert loaded.index_to_key == ["is_caused_by", "led_to"]
-    np.testing.assert_allclose(loaded["is_caused_by"], model.encode(["is caused by"])[0], rtol=1e-5)
+    nlp = spacy.blank("en")
+    convert_vectors(nlp, tmp_path / "v.txt", truncate=0, prune=-1)
+    assert [nlp.vocab.strings[key] for key in nlp.vocab.vectors] == ["is_caused_by", "led_to"]
+    np.testing.assert_allclose(nlp.vocab.get_vector("is_caused_by"), model.encode(["is caused by"])[0], rtol=1e-5)
 
 
 def test_a_moved_model_works_with_no_cache_and_no_lightning(model, pattern_run, tmp_path, empty_cache):

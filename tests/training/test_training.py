@@ -45,5 +45,5 @@ def test_lightning_modules_import_on_a_bare_host():
         "relatum.patterns.skipgram, relatum.pairs.training, relatum.sentences.recipes.ranking, "
         "relatum.training.finetuning, relatum.patterns.distillation.student"
     )
-    code = f"import sys, {modules}; print(*{{'spacy', 'gensim', 'duckdb', 'hydra', 'wandb'}} & set(sys.modules))"
+    code = f"import sys, {modules}; print(*{{'spacy', 'duckdb', 'hydra', 'wandb'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split() == []

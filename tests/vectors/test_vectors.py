@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import spacy
@@ -6,6 +8,7 @@ import torch.nn.functional as F
 
 from relatum import RelatumError
 from relatum.annotation.shards import CorpusSettings, annotate
+from relatum.vectors.binary import read_binary
 from relatum.vectors.published import published_vectors
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.table import unit_length
@@ -82,3 +85,15 @@ def test_a_warm_start_keeps_published_cosines_and_fits_the_rest(tmp_path, files,
     assert torch.cosine_similarity(dog, paris, dim=0) == pytest.approx(3 / 14**0.5, abs=1e-5)
     assert found.context.shape[1] == dim
     assert found.context.any(dim=1).all()
+
+
+def test_a_fasttext_model_gives_the_vectors_that_gensim_reads_from_it(tmp_path):
+    folder = Path(__file__).with_name("fasttext")
+    rows = [line.split() for line in (folder / "by-gensim.txt").read_text("utf-8").splitlines()[1:]]
+    words, vectors = read_binary(folder / "model.bin")
+    assert words == [row[0] for row in rows]
+    np.testing.assert_allclose(vectors, np.array([row[1:] for row in rows], float), atol=1e-6)
+    for size in (10, 100, 500):
+        (tmp_path / "cut.bin").write_bytes((folder / "model.bin").read_bytes()[:size])
+        with pytest.raises(RelatumError, match="Cannot read the binary vectors"):
+            read_binary(tmp_path / "cut.bin")

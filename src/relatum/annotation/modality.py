@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from relatum.annotation.trees import Trees
 
 NEGATORS = frozenset(("not", "n't", "n’t", "never", "no", "neither", "nor", "none", "nobody", "nothing", "cannot"))
-_MODALS = frozenset(("may", "might", "could", "would", "should", "'d", "ought"))
-_HEDGING_ADVERBS = frozenset(
+MODALS = frozenset(("may", "might", "could", "would", "should", "'d", "ought"))
+HEDGING_ADVERBS = frozenset(
     """perhaps maybe possibly probably presumably apparently allegedly reportedly supposedly potentially likely
     seemingly purportedly arguably conceivably hopefully putatively""".split()
 )
@@ -19,17 +19,17 @@ _FACTIVE = frozenset(
     remember recall learn admit acknowledge conclude mean ensure see clear true fact evident manage begin start continue
     use cause force make help able go come happen get serve keep""".split()
 )
-_DENYING = frozenset(
+DENYING = frozenset(
     "deny refute disprove false untrue myth fail refuse neglect forget unable cease stop decline".split()
 )
 # Verbs and adjectives that leave their infinitive open.
-_UNREAL = frozenset(
+UNREAL = frozenset(
     """think believe seem appear say report allege claim suspect suppose presume assume expect consider estimate predict
     hypothesize postulate propose rumor rumour likely unlikely possible plan intend hope want wish try attempt seek aim
     threaten promise agree offer decide schedule urge ask need pretend""".split()
 )
 # A sentence with none of these lemmas denies nothing.
-DENIAL_CUES = NEGATORS | _DENYING | {"without", "unlikely", "unrelated", "rather", "instead"}
+DENIAL_CUES = NEGATORS | DENYING | {"without", "unlikely", "unrelated", "rather", "instead"}
 
 
 def is_denied(t: Trees, verb: int) -> bool:
@@ -66,7 +66,7 @@ def stance(t: Trees, verbs: list[int], auxiliaries: Iterable[int], is_question: 
     """Whether the clause of these verbs, each of which controls the next, is negated and whether it is hedged."""
     negated, hedged = False, is_question
     for token in auxiliaries:
-        hedged = hedged or t.word[token] in _MODALS
+        hedged = hedged or t.word[token] in MODALS
         if t.head[token] not in verbs and t.dep[token] == "neg":  # shared with an earlier conjunct
             negated = True
     for verb in verbs:
@@ -74,8 +74,8 @@ def stance(t: Trees, verbs: list[int], auxiliaries: Iterable[int], is_question: 
         hedged = hedged or _is_tentative(t, verb)
     for verb in verbs[1:]:
         governor = t.lemma[t.head[verb]]
-        negated ^= governor in _DENYING
-        hedged = hedged or governor in _UNREAL
+        negated ^= governor in DENYING
+        hedged = hedged or governor in UNREAL
     denied, doubted = _embedding(t, verbs[0])
     return negated != denied, hedged or doubted
 
@@ -90,7 +90,7 @@ def is_a_condition(t: Trees, verb: int) -> bool:
 def _is_tentative(t: Trees, verb: int) -> bool:
     for child in t.children(verb):
         label, word = t.dep[child], t.word[child]
-        if (label == "aux" and word in _MODALS) or (label == "advmod" and word in _HEDGING_ADVERBS):
+        if (label == "aux" and word in MODALS) or (label == "advmod" and word in HEDGING_ADVERBS):
             return True
         if label == "mark" and word in _CONDITIONS:
             return True
@@ -98,7 +98,7 @@ def _is_tentative(t: Trees, verb: int) -> bool:
             t.word[t.left[child]] in _CONDITIONS or t.word[t.left[child] + 1 : t.left[child] + 2] == ["if"]
         ):
             return True
-        if word == "according" or (label == "parataxis" and t.lemma[child] in _UNREAL):
+        if word == "according" or (label == "parataxis" and t.lemma[child] in UNREAL):
             return True
     return False
 
@@ -118,7 +118,7 @@ def _embedding(t: Trees, verb: int) -> tuple[bool, bool]:
     lemma = t.lemma[above if governor is None else governor]
     is_negative = is_denied(t, above) or (t.pos[above] == "NOUN" and is_negative_phrase(t, above))
     denied, doubted = _embedding(t, above)
-    if lemma in _DENYING or (lemma == "true" and is_negative):
+    if lemma in DENYING or (lemma == "true" and is_negative):
         return (lemma == "true" or not is_negative) != denied, True
     speaker = t.child(above, "nsubj")
     is_own_word = lemma in ("report", "say", "state") and speaker is not None and t.word[speaker] in ("we", "i")
@@ -152,7 +152,7 @@ def denies_a_link(t: Trees, a: int, b: int) -> bool:
         verdicts = [governor, *(child for child in t.children(governor) if t.dep[child] in ("attr", "acomp", "nsubj"))]
         if is_complement and token != governor and not any(word in (";", ":") for word in t.word[token:governor]):
             is_negative = is_denied(t, governor) or any(t.word[t.left[n]] in NEGATORS for n in verdicts)
-            if is_negative or any(t.lemma[n] in _DENYING or t.word[n] == "unlikely" for n in verdicts):
+            if is_negative or any(t.lemma[n] in DENYING or t.word[n] == "unlikely" for n in verdicts):
                 return True
     return False
 

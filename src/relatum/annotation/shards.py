@@ -1,11 +1,11 @@
 """The annotation stage: corpus files to Parquet shards, on all cores and resumably."""
 
 import codecs
-import importlib.util
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Annotated as With
 from typing import Any, Literal
@@ -16,11 +16,12 @@ from annotated_types import Gt
 
 from relatum.annotation.annotated import Annotated, source_table
 from relatum.annotation.pipelines import DEFAULT_PIPELINE, find_pipeline, pipeline_identity
+from relatum.annotation.sample import sample_corpus
 from relatum.annotation.sources import annotate_paragraphs
 from relatum.annotation.treebanks import conllu, vertical
 from relatum.documents import formats
 from relatum.documents.document import Paragraph
-from relatum.documents.files import File, report_passed_over, select_documents
+from relatum.documents.files import File, KnownFormat, report_passed_over, select_documents
 from relatum.documents.formats.base import ReadOptions
 from relatum.documents.paragraphs import bounded, paragraphs_of
 from relatum.records import Source
@@ -35,7 +36,6 @@ log = logging.getLogger(__name__)
 
 FORMATS = formats.FORMATS | conllu.FORMATS | vertical.FORMATS
 DUMPS = "https://dumps.wikimedia.org"
-GENSIM_SAMPLE = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 SHARD_CHARACTERS, TEXT_CHARACTERS = 4_000_000, 500_000
 GPU_WORKERS = 8  # each holds half a gigabyte of the GPU
 VERSION = 2  # raise it when the same files and settings would give other shards
@@ -75,13 +75,11 @@ class CorpusSettings:
         if self.path is not None:
             return self.path
         if self.name == "sample":
-            gensim = importlib.util.find_spec("gensim")  # found without the second that importing it takes
-            assert gensim and gensim.origin
-            return str(Path(gensim.origin).parent / GENSIM_SAMPLE)
+            return str(sample_corpus())
         url = f"{DUMPS}/{self.name}/latest/{self.name}-latest-pages-articles.xml.bz2"
         return str(cached_download(url, None, "Fetch it by hand and give corpus.path=FILE."))
 
-    def select_files(self) -> tuple[list[File], dict[str, str]]:
+    def select_files(self, known: KnownFormat | None = None) -> tuple[list[File], dict[str, str]]:
         """The documents, and why each other file is passed over."""
         if self.format not in ("auto", *FORMATS):
             raise RelatumError(f"Unknown corpus.format '{self.format}'. Choose from auto, {', '.join(FORMATS)}.")
@@ -91,7 +89,7 @@ class CorpusSettings:
             raise RelatumError(f"Unknown corpus.encoding '{self.encoding}'.") from error
         forced, english = None if self.format == "auto" else self.format, Path(self.pipeline).name.startswith("en_")
         return select_documents(
-            [self.location, *self.more_paths], FORMATS, self.options, forced=forced, english=english
+            [self.location, *self.more_paths], FORMATS, self.options, forced=forced, english=english, known=known
         )
 
 
@@ -151,23 +149,28 @@ def annotate(settings: CorpusSettings, parse: bool = False) -> Corpus:
     return Corpus(folder, settings, pipeline, content)
 
 
+def named_paragraphs(file: File, options: ReadOptions) -> Iterator[tuple[str, Iterable[Paragraph]]]:
+    """Each of a file's documents. Its paragraphs are read before the next one is."""
+    kind = FORMATS[file.format]
+    for document in kind.read(file.path, options):
+        name = file.name if document.id is None else f"{file.name}#{document.id}"
+        is_prose = not (kind.convert or kind.annotate)
+        yield name, chain.from_iterable(map(bounded, document.paragraphs)) if is_prose else document.paragraphs
+
+
 def pieces(files: Iterable[File], options: ReadOptions) -> Iterator[Piece]:
     """A shard's worth of paragraphs at a time, all of one format. Small files share a shard."""
     by_format: dict[str, list[File]] = {}
     for file in files:
         by_format.setdefault(file.format, []).append(file)
     for kind, alike in by_format.items():
-        held, size, is_prose = [], 0, not (FORMATS[kind].convert or FORMATS[kind].annotate)
-        for file in alike:
-            for document in FORMATS[kind].read(file.path, options):
-                name = file.name if document.id is None else f"{file.name}#{document.id}"
-                for whole in document.paragraphs:
-                    for paragraph in bounded(whole) if is_prose else [whole]:
-                        held.append((name, paragraph))
-                        size += len(paragraph.text)
-                        if size >= SHARD_CHARACTERS:
-                            yield kind, held
-                            held, size = [], 0
+        held, size = [], 0
+        for name, paragraphs in (document for file in alike for document in named_paragraphs(file, options)):
+            for paragraph in paragraphs:
+                held.append((name, paragraph))
+                if (size := size + len(paragraph.text)) >= SHARD_CHARACTERS:
+                    yield kind, held
+                    held, size = [], 0
         if held:
             yield kind, held
 

@@ -73,7 +73,7 @@ class WordNet:
 
 def load_wordnet() -> WordNet:
     """From `WNSEARCHDIR`, else from where packages put it, else downloaded once from Princeton."""
-    source = _find_database()
+    source = find_database()
 
     def build(folder: Path) -> None:
         nouns = list(synsets("noun"))
@@ -99,7 +99,7 @@ def load_wordnet() -> WordNet:
 
 
 def synsets(part_of_speech: str) -> Iterator[Synset]:
-    for fields in _entries(_find_database() / f"data.{part_of_speech}"):
+    for fields in _entries(find_database() / f"data.{part_of_speech}"):
         end = 4 + 2 * int(fields[3], 16)
         words = [word.partition("(")[0].replace("_", " ").lower() for word in fields[4:end:2]]  # "galore(ip)"
         pointers = [fields[i : i + 4] for i in range(end + 1, end + 1 + 4 * int(fields[end]), 4)]
@@ -127,7 +127,7 @@ def _entries(path: Path) -> Iterator[list[str]]:
             yield fields
 
 
-def _find_database() -> Path:
+def find_database() -> Path:
     chosen = os.environ.get("WNSEARCHDIR")
     for folder in (Path(name).expanduser() for name in ([chosen] if chosen else USUAL_FOLDERS)):
         if all((folder / name).is_file() for name in NOUNS):

@@ -8,7 +8,25 @@ from typing import Annotated
 
 import typer
 
+from relatum.app import graph_commands
 from relatum.app.display import use_utf8
+from relatum.app.options import (
+    Column,
+    Corpus,
+    Documents,
+    File,
+    Format,
+    Header,
+    Pipeline,
+    Rerank,
+    Run,
+    Sheet,
+    SkipBadRows,
+    Target,
+    Workers,
+)
+from relatum.graph.graph import Graph
+from relatum.graph.store import is_graph
 from relatum.runtime.errors import RelatumError
 from relatum.storage.cache import in_use
 
@@ -16,21 +34,10 @@ app = typer.Typer(
     help="Learn how things are related from plain text.",
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False,
 )  # fmt: skip
+app.add_typer(graph_commands.commands)
 cache_app = typer.Typer(help="List or prune the cache.", invoke_without_command=True)
 
 PATTERNS, PAIRS = "builtin:patterns", "builtin:pairs"
-Run = Annotated[str, typer.Argument(help="A run folder, its model/, a sweep, or builtin:NAME.", show_default=False)]
-File = Annotated[Path, typer.Argument(help="A file, or - for standard input.")]
-Target = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file; its ending sets the format.")]
-Format = Annotated[str | None, typer.Option("--format", help="table, tsv, csv, jsonl or parquet. A pipe gets tsv.")]
-Column = Annotated[str | None, typer.Option(help="Which to read, by heading or by number from 1. For pairs: X,Y.")]
-Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the file has one.")]
-Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook to read.")]
-SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Count such rows, and go on without them.")]
-Rerank = Annotated[
-    str | None, typer.Option(help="The judge: nli, none, or an entailment model. Only cluster has one by default.")
-]
-Corpus = Annotated[str | None, typer.Option(help="Text to look in: a file, folder or glob.")]
 
 
 def _with_run(given: list[str], count: int) -> list[str]:
@@ -44,11 +51,11 @@ def _with_run(given: list[str], count: int) -> list[str]:
 
 @app.command()
 def extract(
-    documents: Annotated[list[str], typer.Argument(help="Files, folders or globs.", show_default=False)],
+    documents: Documents,
     whole: Annotated[bool, typer.Option("--whole", help="One fact for each clause, not for each argument.")] = False,
     min_confidence: Annotated[float | None, typer.Option(min=0, max=1, help="Default: 0.4.")] = None,
-    pipeline: Annotated[str, typer.Option(help="The spaCy pipeline that parses.")] = "en_core_web_sm",
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
+    pipeline: Pipeline = "en_core_web_sm",
+    workers: Workers = None,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask cluster to do the work.")] = None,
     output: Target = None,
     format: Format = None,
@@ -204,7 +211,13 @@ def discover(
 
 @app.command()
 def export(
-    run: Run = PATTERNS,
+    run: Annotated[
+        str, typer.Argument(metavar="[GRAPH | RUN]", help="A graph's file, or a model of patterns.")
+    ] = PATTERNS,
+    format: Annotated[
+        str | None,
+        typer.Option(help="Of a graph: neo4j, pair-labels or sentence-labels. Default: by the file's ending."),
+    ] = None,
     among: Annotated[Path | None, typer.Option(help="A file of phrases, in place of the corpus's patterns.")] = None,
     column: Column = None,
     header: Header = None,
@@ -212,7 +225,11 @@ def export(
     skip_bad_rows: SkipBadRows = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
 ) -> None:
-    """Pattern vectors in word2vec's text format, with _ between the words."""
+    """A graph as .ttl, .graphml, .jsonl, .parquet, .csv or .tsv, or a model's pattern vectors in word2vec's format."""
+    if format or run.endswith(".relatum") or is_graph(Path(run)):
+        if output is None:
+            raise RelatumError(f"Name the file to write, as in: relatum export {run} -o graph.ttl")
+        return Graph(run).export(output, format)
     from relatum.app import commands
 
     layout = commands.Layout([column] if column else [], header, sheet, skip_bad_rows)

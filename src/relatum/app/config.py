@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from relatum.runtime.errors import RelatumError
 
-T = TypeVar("T")
 Config = dict[str, Any]
 
 _PACKAGE = Path(__file__).parents[1]
@@ -36,7 +35,7 @@ def refuse_unknown(values: Mapping[str, Any], known: Any, prefix: str = "") -> N
             raise RelatumError(f"Unknown key '{prefix}{key}'. Known here: {', '.join(known)}.")
 
 
-def settings(cls: type[T], values: Mapping[str, Any], name: Callable[[str], str] = str) -> T:
+def settings[T](cls: type[T], values: Mapping[str, Any], name: Callable[[str], str] = str) -> T:
     """The dataclass `cls`, with types and ranges checked. `name` gives the config's key for a field's dotted path."""
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 

@@ -1,9 +1,7 @@
 """Where a command's rows go: a table to a terminal, and TSV, JSON Lines, Parquet or GraphML to a pipe or file."""
 
-import io
-import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -13,8 +11,8 @@ from typing import IO, Any
 from relatum.app.display import show_table
 from relatum.runtime.errors import RelatumError
 from relatum.storage.json_files import to_json
-from relatum.storage.safe_writes import atomic, check_target, writing_text
-from relatum.storage.writing import Record, as_text, column_names, write_rows
+from relatum.storage.safe_writes import check_target, writing_text
+from relatum.storage.writing import Record, write_graphml, write_parquet, write_rows
 
 FORMATS = {
     ".tsv": "tsv",
@@ -26,7 +24,6 @@ FORMATS = {
     ".parquet": "parquet",
 }
 TABLE_ROWS = 200  # shown at a time
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @contextmanager
@@ -80,48 +77,21 @@ class Output:
             while page := list(islice(rows, TABLE_ROWS if types else None)):
                 show_table(page)
         elif self.format == "parquet" and self.target:
-            _write_parquet(self.target, rows, types)
+            write_parquet(self.target, rows, types)
         else:
             with opened(self.target) as file:
                 if self.format == "jsonl":
                     file.writelines(to_json(record) + "\n" for record in rows)
                 elif self.format == "graphml":
-                    _write_graph(file, list(rows))
+                    write_graphml(file, _as_graph(rows))
                 else:
                     write_rows(file, rows, "," if self.format == "csv" else "\t", list(types) if types else None)
 
 
-def _write_parquet(target: Path, rows: Iterator[Record], types: Mapping[str, str] | None) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def column(cells: list[Any]) -> pa.Array:
-        try:
-            return pa.array(cells)
-        except (pa.ArrowException, OverflowError):  # of mixed types
-            return pa.array(list(map(as_text, cells)))
-
-    with atomic(target) as temporary:
-        if types is None:
-            listed = list(rows)
-            pq.write_table(
-                pa.table({name: column([row.get(name) for row in listed]) for name in column_names(listed)}), temporary
-            )
-            return
-        with pq.ParquetWriter(temporary, schema := pa.schema(types.items())) as writer:
-            while part := list(islice(rows, 50_000)):
-                writer.write_table(pa.Table.from_pylist(part, schema))
-
-
-def _write_graph(file: IO[str], links: Sequence[Record]) -> None:
+def _as_graph(links: Iterable[Record]) -> Any:
     import networkx
 
     graph: Any = networkx.MultiDiGraph()
-    for number, link in enumerate(links):
-        values = {
-            name: _NOT_IN_XML.sub(" ", v) if isinstance(v, str) else v for name, v in link.items() if v is not None
-        }
-        graph.add_edge(values.pop("x"), values.pop("y"), key=f"e{number}", **values)
-    document = io.BytesIO()
-    networkx.write_graphml(graph, document)
-    file.write(document.getvalue().decode())
+    for number, link in enumerate(map(dict, links)):
+        graph.add_edge(link.pop("x"), link.pop("y"), key=f"e{number}", **link)
+    return graph

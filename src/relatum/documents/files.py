@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -13,15 +13,20 @@ from typing import NamedTuple
 from relatum.documents.formats.base import Format, ReadOptions
 from relatum.documents.screening import NOT_DOCUMENTS, is_source_code, why_not_prose
 from relatum.runtime.errors import RelatumError
+from relatum.storage.safe_writes import PARTIAL
 from relatum.storage.text_files import open_bytes, suffix
 
 log = logging.getLogger(__name__)
 
 SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+OWN_FILES = (".relatum", ".relatum-journal", PARTIAL)
 RESULTS = {"run.json": '"program"', "arguments.json": '"is_sweep"', "model.json": '"format_version"'}
 MAX_NAMED = 20
 SAMPLE = 6000  # characters that a file is judged by
 READ_WHOLE = 1_000_000  # bytes; a smaller file is read to its end, in case it is broken there
+
+
+type KnownFormat = Callable[[Path, str], str | None]  # for a file that was judged before, and has not changed
 
 
 class File(NamedTuple):
@@ -62,7 +67,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
             log.warning("Passed over the folder %s: %s", current, error.strerror)
             continue
         for child in children:
-            if child.name.startswith((".", "~$")) or child.name.lower() in SYSTEM_FILES:
+            if child.name.startswith((".", "~$")) or child.name.lower() in SYSTEM_FILES or child.suffix in OWN_FILES:
                 continue
             if child.is_dir():
                 waiting.insert(0 if child.is_symlink() else len(waiting), child)  # a folder's own name comes first
@@ -93,7 +98,13 @@ def format_of(path: Path, formats: Mapping[str, Format]) -> str:
 
 
 def select_documents(
-    patterns: Sequence[str], formats: Mapping[str, Format], options: ReadOptions, *, forced: str | None, english: bool
+    patterns: Sequence[str],
+    formats: Mapping[str, Format],
+    options: ReadOptions,
+    *,
+    forced: str | None,
+    english: bool,
+    known: KnownFormat | None = None,
 ) -> tuple[list[File], dict[str, str]]:
     """The files to read, and why each of the others is passed over. For a file named alone, that is an error."""
     files, passed_over, is_alone = [], {}, len(patterns) == 1 and Path(patterns[0]).expanduser().is_file()
@@ -104,6 +115,9 @@ def select_documents(
     for path, short in listed.values():
         name = short if uses[short] == 1 else path.as_posix()  # two folders may each have an index.html
         try:
+            if known and (kind := known(path, name)):
+                files.append(File(path, name, kind))
+                continue
             kind = forced or format_of(path, formats)
             is_raw = formats[kind].convert is None and not formats[kind].annotate
             if (

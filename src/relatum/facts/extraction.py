@@ -16,7 +16,7 @@ SHARDS_AT_A_TIME = 16  # so that finished facts do not pile up behind a slow rea
 
 
 def likely_facts(text: Annotated, whole: bool, least: float | None) -> list[Fact]:
-    return [fact for fact, _ in find_facts(text, whole, MIN_CONFIDENCE if least is None else least)]
+    return [found.fact for found in find_facts(text, whole, MIN_CONFIDENCE if least is None else least)]
 
 
 def _of_shard(shard: Path, whole: bool, least: float | None) -> list[Fact]:

@@ -1,6 +1,7 @@
 """The facts of parsed text."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from relatum.annotation.annotated import Annotated
 from relatum.annotation.modality import is_negative_phrase, stance
@@ -18,9 +19,16 @@ MAX_SENTENCE = 120  # tokens; what is longer is a list or a table
 UNCLEAR = 0.25  # what is left of the confidence in a fact that makes no sense without its sentence or its context
 
 
-def find_facts(text: Annotated, whole: bool, least: float = 0) -> Iterator[tuple[Fact, tuple[str, ...]]]:
-    """Each fact of at least this confidence, with the traits that gave it, or none where a rule lowered it."""
-    t, previous = Trees(text), Source()
+class Finding(NamedTuple):
+    fact: Fact
+    traits: tuple[str, ...]  # those that gave its confidence, or none where a rule lowered it
+    subject: Span  # for a pronoun, what it refers to
+    triple: Triple
+
+
+def find_facts(text: Annotated, whole: bool, least: float = 0, trees: Trees | None = None) -> Iterator[Finding]:
+    """Each fact of at least this confidence."""
+    t, previous = trees or Trees(text), Source()
     sources = map(Source, *text.sources.to_pydict().values()) if text.sources else [Source()] * len(text.text)
     for number, ((first, last), sentence, source) in enumerate(zip(t.sentences, text.text, sources, strict=True)):
         follows = number > 0 and source.document == previous.document
@@ -50,7 +58,7 @@ def find_facts(text: Annotated, whole: bool, least: float = 0) -> Iterator[tuple
                 seen.add(parts)
                 (negated, hedged), (document, page, start, end) = _stance(t, triple, clause, last), source
                 fact = Fact(*parts, negated, hedged, chance, document, page, start, end, sentence)
-                yield fact, () if is_unclear else own
+                yield Finding(fact, () if is_unclear else own, subject or triple.subject, triple)
 
 
 def _triples(t: Trees, first: int, last: int, whole: bool) -> Iterator[tuple[Triple, Clause | None]]:

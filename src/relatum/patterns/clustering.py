@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,11 +22,20 @@ log = logging.getLogger(__name__)
 THRESHOLD = 0.2  # the cosine from which a merge is proposed
 NEIGHBOURS = 20
 RANK_COST = 0.03  # of cosine for each nearer neighbour, so that no dense cloud takes all the questions
-MAX_JUDGED = 2000  # relations, the most mentioned
-MAX_PROPOSALS, MAX_QUESTIONS = 6000, 14_000
 MAX_PHRASES = 2_000_000
 # For phrases: unit vectors as they are written, and with X and Y exchanged, or None if the encoder has no direction.
 Directions = Callable[[list[str]], tuple[np.ndarray, np.ndarray | None]]
+
+
+class Budget(NamedTuple):
+    """How much the judge is asked."""
+
+    relations: int  # the most mentioned
+    proposals: int
+    questions: int
+
+
+BUDGET = Budget(2000, 6000, 14_000)
 
 
 @dataclass
@@ -42,9 +52,13 @@ class _Relation:
 
 
 def cluster(
-    phrases: Sequence[str], lexicon: Lexicon, directions: Directions, judge: Entailment | None, threshold: float | None
+    counts: Counter[str],
+    lexicon: Lexicon,
+    directions: Directions,
+    judge: Entailment | None,
+    threshold: float | None,
+    budget: Budget,
 ) -> list[Cluster]:
-    counts = Counter(phrases)
     if len(counts) > MAX_PHRASES:
         raise RelatumError(f"There are {len(counts):,} distinct phrases, and the limit is {MAX_PHRASES:,}.")
     rank = {p: n for n, p in enumerate(sorted(counts, key=lambda phrase: (-counts[phrase], len(phrase), phrase)))}
@@ -57,15 +71,15 @@ def cluster(
     relations = sorted(folded.values(), key=lambda relation: -relation.mentions)
     groups = [[(number, False)] for number in range(len(relations))]
     if judge and len(relations) > 1:
-        if len(relations) > MAX_JUDGED:
+        if len(relations) > budget.relations and budget is BUDGET:
             log.warning(
                 "Of %s relations, the %s most mentioned are judged. The others are merged only where that is certain.",
-                f"{len(relations):,}", f"{MAX_JUDGED:,}",
+                f"{len(relations):,}", f"{budget.relations:,}",
             )  # fmt: skip
-        judged = relations[:MAX_JUDGED]
+        judged = relations[: budget.relations]
         verdicts = Verdicts([r.leader for r in judged], [r.reading for r in judged], judge)
         proposals = _proposals(judged, directions, THRESHOLD if threshold is None else threshold)
-        groups[:MAX_JUDGED] = link(proposals, verdicts, MAX_QUESTIONS)
+        groups[: budget.relations] = link(proposals[: budget.proposals], verdicts, budget.questions)
     clusters = []
     for group in groups:
         parts = [(relations[number], is_turned) for number, is_turned in group]
@@ -91,4 +105,4 @@ def _proposals(relations: list[_Relation], directions: Directions, threshold: fl
                     RANK_COST * place - round(float(cosines[row, place]), 4),
                 )
                 ranks[question] = min(rank, ranks.get(question, rank))
-    return sorted(ranks, key=lambda question: (ranks[question], question))[:MAX_PROPOSALS]
+    return sorted(ranks, key=lambda question: (ranks[question], question))

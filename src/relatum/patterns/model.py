@@ -1,5 +1,6 @@
 """A trained pattern encoder, ready to use."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -179,17 +180,22 @@ class PatternModel(Model):
     def cluster(
         self, phrases: Iterable[str], threshold: float | None = None, rerank: str | None = None
     ) -> list[Cluster]:
+        try:
+            return self.groups(Counter(strings(phrases)), threshold, rerank, clustering.BUDGET)
+        except Unavailable as error:
+            raise RelatumError(
+                f"{error} With --rerank none, cluster needs no model and merges only what is certain."
+            ) from error
+
+    def groups(
+        self, counts: Counter[str], threshold: float | None, rerank: str | None, budget: clustering.Budget
+    ) -> list[Cluster]:
         def directions(leaders: list[str]) -> tuple[np.ndarray, np.ndarray | None]:
             vectors = unit_length(self.encode(leaders))
             return vectors, None if self._exchange is None else np.ascontiguousarray(vectors[:, self._exchange])
 
         judge = None if rerank == "none" else entailment_model(rerank or "nli")
-        try:
-            return clustering.cluster(strings(phrases), self.lexicon, directions, judge, threshold)
-        except Unavailable as error:
-            raise RelatumError(
-                f"{error} With --rerank none, cluster needs no model and merges only what is certain."
-            ) from error
+        return clustering.cluster(counts, self.lexicon, directions, judge, threshold, budget)
 
     def export(self, target: str | Path | IO[str], patterns: Iterable[str] | None = None) -> None:
         if isinstance(target, str | Path):

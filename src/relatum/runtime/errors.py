@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class RelatumError(Exception):
@@ -15,7 +13,7 @@ def error_at(path: Path | str, line: int, cause: str) -> RelatumError:
     return RelatumError(f"{path}, line {line}: {cause}")
 
 
-def located(path: Path, line: int, make: Callable[..., T], *arguments: Any) -> T:
+def located[T](path: Path, line: int, make: Callable[..., T], *arguments: Any) -> T:
     """`make(*arguments)`, with the file and line added to its error."""
     try:
         return make(*arguments)

@@ -4,16 +4,14 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 SECONDS_BETWEEN_LINES = 30
 
 
-def track(items: Iterable[T], what: str, unit: str, total: int | None = None) -> Iterator[T]:
+def track[T](items: Iterable[T], what: str, unit: str, total: int | None = None) -> Iterator[T]:
     """Yield `items`, with a bar on a terminal and an occasional log line elsewhere."""
     if sys.stderr.isatty():
         yield from tqdm(items, desc=what, unit=f" {unit}", total=total, delay=1, leave=False)

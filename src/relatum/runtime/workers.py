@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
@@ -18,7 +18,6 @@ from relatum.runtime.extras import require
 from relatum.runtime.folders import cache_root, writable_root
 from relatum.runtime.progress import track
 
-T = TypeVar("T")
 FEW_JOBS = 3  # these finish here before worker processes could start
 IDLE_SECONDS = 2  # then the workers exit and give their memory back
 CONNECT_SECONDS, WORKER_SECONDS = 10, 600
@@ -28,7 +27,7 @@ JOBS_PER_THREAD = 3  # handed out ahead, so that one slow job leaves no worker i
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
-def run_all(
+def run_all[T](
     function: Callable[..., T],
     jobs: Iterable[tuple[Any, ...]],
     what: str,
@@ -45,7 +44,7 @@ def run_all(
     return track(results, what, "parts", total)
 
 
-def _on_cores(function: Callable[..., T], jobs: Iterable[Any], workers: int | None, threads: bool) -> Iterator[T]:
+def _on_cores[T](function: Callable[..., T], jobs: Iterable[Any], workers: int | None, threads: bool) -> Iterator[T]:
     remaining = iter(jobs)
     first = list(islice(remaining, FEW_JOBS + 1))
     count = 1 if len(first) <= FEW_JOBS else workers or joblib.cpu_count()
@@ -58,7 +57,7 @@ def _on_cores(function: Callable[..., T], jobs: Iterable[Any], workers: int | No
         raise RelatumError("A worker was killed, perhaps for lack of memory. Try a lower corpus.workers.") from error
 
 
-def _on_cluster(function: Callable[..., T], jobs: Iterable[Any], scheduler: str) -> Iterator[T]:
+def _on_cluster[T](function: Callable[..., T], jobs: Iterable[Any], scheduler: str) -> Iterator[T]:
     distributed = require("distributed", "dask")
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)

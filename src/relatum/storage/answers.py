@@ -26,7 +26,7 @@ def remembered(
         location = str(cached("answers", key, lambda _: None, label) / "answers.sqlite")
     except RelatumError:
         location = ":memory:"  # the cache cannot be written, and only saves time
-    with suppress(sqlite3.Error), closing(sqlite3.connect(location, WAIT_SECONDS)) as store:
+    with suppress(sqlite3.Error), closing(sqlite3.connect(location, timeout=WAIT_SECONDS)) as store:
         for start in range(0, len(hashes), LOOKUP):
             some = hashes[start : start + LOOKUP]
             known |= store.execute(f"SELECT * FROM answers WHERE question IN ({','.join('?' * len(some))})", some)
@@ -35,7 +35,7 @@ def remembered(
     for part in track(parts, f"Asking {label}", "parts", len(parts)):
         new = {hashes[n]: row.tobytes() for n, row in zip(part, ask(part).astype(np.float16), strict=True)}
         known |= new
-        with suppress(sqlite3.Error), closing(sqlite3.connect(location, WAIT_SECONDS)) as store, store:
+        with suppress(sqlite3.Error), closing(sqlite3.connect(location, timeout=WAIT_SECONDS)) as store, store:
             store.execute("CREATE TABLE IF NOT EXISTS answers (question BLOB PRIMARY KEY, answer BLOB)")
             store.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?)", new.items())
     rows = np.frombuffer(b"".join(map(known.__getitem__, hashes)), np.float16)

@@ -1,16 +1,19 @@
 """Writing tables that are safe to open in a spreadsheet."""
 
 import csv
+import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from relatum.storage.json_files import Exact, to_json
-from relatum.storage.safe_writes import writing_text
+from relatum.storage.safe_writes import atomic, writing_text
 
 Record = dict[str, Any]
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def as_text(value: Any) -> str:
@@ -44,3 +47,43 @@ def write_rows(
 def write_table(path: Path, records: Sequence[Record]) -> None:
     with writing_text(path) as file:
         write_rows(file, records, "," if path.suffix.lower() == ".csv" else "\t")
+
+
+def write_parquet(target: Path, rows: Iterator[Record], types: Mapping[str, str] | None) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def column(cells: list[Any]) -> pa.Array:
+        try:
+            return pa.array(cells)
+        except (pa.ArrowException, OverflowError):  # of mixed types
+            return pa.array(list(map(as_text, cells)))
+
+    with atomic(target) as temporary:
+        if types is None:
+            listed = list(rows)
+            pq.write_table(
+                pa.table({name: column([row.get(name) for row in listed]) for name in column_names(listed)}), temporary
+            )
+            return
+        with pq.ParquetWriter(temporary, schema := pa.schema(types.items())) as writer:
+            while part := list(islice(rows, 50_000)):
+                writer.write_table(pa.Table.from_pylist(part, schema))
+
+
+def write_graphml(file: IO[str], graph: Any) -> None:
+    """Of a networkx MultiDiGraph. GraphML has no null and no list, so the one is left out and the other is JSON."""
+    import networkx
+
+    def plain(value: Any) -> Any:
+        return _NOT_IN_XML.sub(" ", as_text(value)) if isinstance(value, str | list) else value
+
+    def attributes(values: Record) -> Record:
+        return {name: plain(value) for name, value in values.items() if value is not None}
+
+    written, document = type(graph)(), io.BytesIO()
+    written.add_nodes_from((plain(node), attributes(values)) for node, values in graph.nodes(data=True))
+    edges = graph.edges(keys=True, data=True)
+    written.add_edges_from((plain(x), plain(y), key, attributes(values)) for x, y, key, values in edges)
+    networkx.write_graphml(written, document)
+    file.write(document.getvalue().decode())

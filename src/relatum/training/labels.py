@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Ge
@@ -16,7 +16,6 @@ from relatum.runtime.errors import RelatumError, error_at
 from relatum.storage.benchmarks import benchmark_splits
 from relatum.storage.tables import Column, Layout
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 LABEL_NAMES = ("label", "relation", "class", "rel", "type", "gold", "relation type", "category", "relationship")
 SPLIT_NAMES = {"train": "train(ing)?", "validation": "val|valid|validation|dev", "test": "test(ing)?"}
@@ -69,7 +68,7 @@ class Labels(list[str]):
 
 
 @dataclass(frozen=True)
-class Labelled(Generic[T]):
+class Labelled[T]:
     item: T
     label: str
     path: Path
@@ -78,7 +77,7 @@ class Labelled(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Splits(Generic[T]):
+class Splits[T]:
     labels: Labels
     train: list[Labelled[T]]
     validation: list[Labelled[T]]
@@ -99,7 +98,7 @@ def label_key(label: str) -> str:
     return key.removesuffix(".0") if key[:1].isdecimal() else key  # as pandas may write an integer
 
 
-def normalise_labels(rows: Sequence[Labelled[T]], labels: Sequence[str]) -> list[Labelled[T]]:
+def normalise_labels[T](rows: Sequence[Labelled[T]], labels: Sequence[str]) -> list[Labelled[T]]:
     """Write each label as `labels` does: `Hyper` is `hyper`."""
     known = {label_key(label): label for label in labels}
     for row in rows:
@@ -109,7 +108,7 @@ def normalise_labels(rows: Sequence[Labelled[T]], labels: Sequence[str]) -> list
     return [replace(row, label=known[label_key(row.label)]) for row in rows]
 
 
-def make_splits(
+def make_splits[T](
     train: Sequence[Labelled[T]],
     validation: Sequence[Labelled[T]],
     test: Sequence[Labelled[T]],
@@ -137,7 +136,7 @@ def make_splits(
     return Splits(labels, train, validation, test)
 
 
-def check_first_label(rows: Sequence[Labelled[T]]) -> None:
+def check_first_label[T](rows: Sequence[Labelled[T]]) -> None:
     """A header with unfamiliar names would otherwise be learnt as a class of its own."""
     counts = Counter(label_key(row.label) for row in rows)
     first = rows[0]
@@ -146,7 +145,7 @@ def check_first_label(rows: Sequence[Labelled[T]]) -> None:
         raise error_at(first.path, first.line, cause)
 
 
-def stratified_split(
+def stratified_split[T](
     rows: Sequence[Labelled[T]], groups: Sequence[Hashable], shares: Sequence[float], seed: int
 ) -> list[list[Labelled[T]]]:
     """Split at random, label by label. Rows of one group stay together, and the first part sees every label."""
@@ -166,7 +165,7 @@ def stratified_split(
     return [sorted(part, key=lambda row: row.line) for part in parts]
 
 
-def given_splits(
+def given_splits[T](
     rows: Mapping[str, list[Labelled[T]]],
     settings: DataSettings,
     group: Callable[[T], Hashable],

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pkgutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NoReturn, Self, TypeAlias, overload
+from typing import IO, TYPE_CHECKING, NoReturn, Self, overload
 
 from relatum.runtime.errors import RelatumError
 
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from relatum.records import Cluster, Link, Prediction
     from relatum.storage.model_folder import SavedModel
 
-Vector: TypeAlias = "np.ndarray[tuple[int], np.dtype[np.float32]]"
-Matrix: TypeAlias = "np.ndarray[tuple[int, int], np.dtype[np.float32]]"
+type Vector = "np.ndarray[tuple[int], np.dtype[np.float32]]"
+type Matrix = "np.ndarray[tuple[int, int], np.dtype[np.float32]]"
 
 NEEDS = dict.fromkeys(
     ("encode", "unknown_words", "similarity", "entailment", "neighbours", "cluster", "export"), "patterns"

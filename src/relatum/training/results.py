@@ -4,14 +4,13 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from relatum.runtime.errors import RelatumError
 from relatum.storage.model_folder import SavedModel
 from relatum.storage.writing import Record
 from relatum.training.labels import DataSettings, Labelled, label_key
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 Level = Literal["basic", "embeddings", "full"]  # of a sentence's features
 
@@ -35,14 +34,14 @@ class Evaluation:
     rerank: str | None = None
 
 
-def own_test_rows(saved: SavedModel, parse: Callable[..., T]) -> list[Labelled[T]]:
+def own_test_rows[T](saved: SavedModel, parse: Callable[..., T]) -> list[Labelled[T]]:
     rows = [row for row in saved.examples() if row["split"] == "test"]
     if not rows:
         raise RelatumError("This model has no test split beside it. Give labelled test data with data.path=.")
     return [Labelled(parse(*row["item"]), row["label"], saved.folder, line) for line, row in enumerate(rows, 1)]
 
 
-def unseen_rows(
+def unseen_rows[T](
     saved: SavedModel, rows: Sequence[Labelled[T]], cells: Callable[[T], Sequence[str]]
 ) -> list[Labelled[T]]:
     """A file that holds most of the run's training rows is its data set, under whatever name. Of that, only the test

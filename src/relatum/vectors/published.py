@@ -2,7 +2,6 @@
 
 import json
 import re
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,11 +10,11 @@ import numpy as np
 from relatum.annotation.pipelines import find_pipeline, pipeline_identity
 from relatum.runtime.errors import RelatumError, error_at
 from relatum.storage.cache import cached, file_digest
-from relatum.storage.text_files import open_bytes, read_lines
+from relatum.storage.text_files import read_lines
 from relatum.storage.writing import NUMBER
+from relatum.vectors.binary import binary_width, read_binary
 from relatum.vectors.table import WordVectors, write_vectors
 
-FASTTEXT = (793712314).to_bytes(4, "little")  # how its binary files begin
 _FIELDS = re.compile(r"[ \t]+")  # not str.split: a token may hold a no-break space
 
 
@@ -23,7 +22,7 @@ def published_dim(path: str | None, pipeline: str | None) -> int:
     """The vectors' width, found without reading them."""
     if path is not None:
         file = Path(path).expanduser()
-        return _binary_width(file) or len(next(_rows(file))[1])
+        return binary_width(file) or len(next(_rows(file))[1])
     meta = json.loads((find_pipeline(str(pipeline)) / "meta.json").read_text("utf-8"))
     if not meta["vectors"]["width"]:
         raise RelatumError(f"The spaCy pipeline {pipeline} has no word vectors.")
@@ -57,39 +56,12 @@ def _from_pipeline(folder: Path) -> tuple[list[str], list[int], np.ndarray]:
     return ([strings[key] for key in keys], [row_of[key] for key in keys], np.load(folder / "vocab" / "vectors", "r"))
 
 
-def _binary_width(path: Path) -> int | None:
-    """The width of vectors in word2vec's or fastText's binary format; None for text."""
-    with open_bytes(path) as file:
-        start = file.read(1 << 16)
-    if start.startswith(FASTTEXT):
-        return int.from_bytes(start[8:12], "little")
-    header = re.match(rb"\d+ (\d+) ?\n[^ ]+ (?![-+.\deE \t]{8})(?![-+.\deE \t]+(\r?\n|$))", start)
-    return int(header[1]) if header and re.search(rb"[\x00-\x08\x80-\xff]", start[header.end() :]) else None
-
-
-def _from_binary(path: Path) -> tuple[list[str], list[int], np.ndarray]:
-    from gensim.models import KeyedVectors, fasttext
-
-    with open_bytes(path) as file:
-        is_fasttext = file.read(len(FASTTEXT)) == FASTTEXT
-    try:
-        if is_fasttext:
-            table = fasttext.load_facebook_vectors(str(path.absolute()))
-        else:
-            table = KeyedVectors.load_word2vec_format(str(path.absolute()), binary=True, unicode_errors="replace")
-    except (EOFError, ValueError, MemoryError, AssertionError, NotImplementedError, struct.error) as error:
-        raise RelatumError(f"Cannot read the binary vectors in {path}: {error}") from error
-    words = [word for word in table.index_to_key if word is not None]  # a repeated word leaves a gap
-    if not np.isfinite(table.vectors).all():
-        raise RelatumError(f"{path} holds vectors that are not finite numbers.")
-    return words, [table.key_to_index[word] for word in words], table.vectors
-
-
 def _from_file(path: Path) -> tuple[list[str], list[int], np.ndarray]:
-    if _binary_width(path):
-        return _from_binary(path)
-    words, vectors = zip(*_rows(path), strict=True)
-    return list(words), list(range(len(words))), np.stack(vectors)
+    if binary_width(path):
+        words, vectors = read_binary(path)
+        return words, list(range(len(words))), vectors
+    names, rows = zip(*_rows(path), strict=True)
+    return list(names), list(range(len(names))), np.stack(rows)
 
 
 def _rows(path: Path) -> Iterator[tuple[str, np.ndarray]]:

@@ -52,6 +52,8 @@ def _entries(r: Reader, sentence: int, limit: int) -> Iterator[tuple[int, Phrase
     """The following sentences while they are items of one list, which share their bullet and letter case."""
     style = None
     for number, span in enumerate(r.t.sentences[sentence + 1 : sentence + 1 + limit], sentence + 1):
+        if r.documents[number] != r.documents[sentence]:
+            return
         r.span, start = span, span[0]
         while start < span[1] and _BULLET.fullmatch(r.word(start)):
             start += 1

@@ -37,6 +37,7 @@ class Reader:
         firsts, lasts = find_mentions(text, self.t).T.tolist()
         self.last_of, self.first_of = dict(zip(firsts, lasts, strict=True)), dict(zip(lasts, firsts, strict=True))
         self.span: Span = (0, 0)
+        self.documents = text.sources["document"].to_pylist() if text.sources else [""] * len(text.text)
 
     def word(self, token: int) -> str:
         return self.t.word[token] if self.span[0] <= token <= self.span[1] else ""

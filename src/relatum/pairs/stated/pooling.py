@@ -1,6 +1,5 @@
 """From single statements to links: acronyms become their long forms, and evidence adds up."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -8,9 +7,8 @@ from relatum.annotation.plurals import singular_of
 from relatum.pairs.stated.finding import Definition, Statement
 from relatum.pairs.stated.judge import probability
 from relatum.pairs.stated.lexicon import INVARIANT
-from relatum.records import Link
+from relatum.records import Link, together
 
-REPEAT = 0.5  # the weight of each further sentence: the same mistake is often made twice
 MAX_EVIDENCE = 5
 
 
@@ -22,12 +20,12 @@ def spelt_out(found: Iterable[Statement | Definition]) -> Iterator[Statement]:
         if isinstance(item, Definition):
             meanings[item.document, item.short] = item.long
             continue
-        x, y = (_as_term(meanings.get((item.evidence.document, term))) or term for term in (item.x, item.y))
+        x, y = (as_term(meanings.get((item.evidence.document, term))) or term for term in (item.x, item.y))
         if x.lower() != y.lower():
             yield item._replace(x=x, y=y)
 
 
-def _as_term(long: str | None) -> str | None:
+def as_term(long: str | None) -> str | None:
     if not long:
         return None
     before, space, word = long.rpartition(" ")
@@ -49,7 +47,6 @@ def pooled(statements: Iterable[Statement], weights: Mapping[str, float]) -> lis
         by_sentence = {evidence.sentence: (chance, evidence) for chance, evidence in reversed(ranked)}
         (best, quoted), *others = sorted(by_sentence.values(), key=lambda pair: -pair[0])
         others = [(chance, evidence) for chance, evidence in others if chance > 0.5]
-        doubt = (1 - best) * math.prod(1 - REPEAT * chance for chance, _ in others)
         evidence = [quoted, *(evidence for _, evidence in others)][:MAX_EVIDENCE]
-        links.append(Link(spelt[x], relation, spelt[y], 1 - doubt, evidence))
+        links.append(Link(spelt[x], relation, spelt[y], together([best, *(chance for chance, _ in others)]), evidence))
     return links

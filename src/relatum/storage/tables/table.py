@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from relatum.runtime.errors import RelatumError, error_at
 from relatum.storage.tables.columns import find_header, place_columns
@@ -13,8 +13,6 @@ from relatum.storage.tables.grids import read_grid
 from relatum.storage.tables.layout import Column, Columns, Layout, Row, named_places
 from relatum.storage.text_files import open_bytes
 
-T = TypeVar("T")
-R = TypeVar("R")
 log = logging.getLogger(__name__)
 AS_FOUND = Layout()
 
@@ -35,7 +33,7 @@ class Table:
             raise RelatumError(f"the row has no {role} (column {self.columns[role] + 1})")
         return cell
 
-    def read(self, make: Callable[[Row], T]) -> list[tuple[Row, T]]:
+    def read[T](self, make: Callable[[Row], T]) -> list[tuple[Row, T]]:
         return usable_rows(self.path, [(row.line, row) for row in self.rows], make, self.layout)
 
     def column(self, role: str) -> list[str]:
@@ -58,7 +56,9 @@ class Table:
         return [dict(zip(names, r.values or r.cells, strict=False)) for r in (self.rows if rows is None else rows)]
 
 
-def usable_rows(path: Path, rows: Iterable[tuple[int, R]], make: Callable[[R], T], layout: Layout) -> list[tuple[R, T]]:
+def usable_rows[R, T](
+    path: Path, rows: Iterable[tuple[int, R]], make: Callable[[R], T], layout: Layout
+) -> list[tuple[R, T]]:
     """Each row with what `make` gives for it. One that it refuses is an error, unless bad rows are skipped."""
     kept, faults = [], []
     for line, row in rows:

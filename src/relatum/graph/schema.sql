@@ -1,0 +1,59 @@
+-- docs/graph.md explains each table.
+
+-- What the documents say.
+CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE file (name TEXT PRIMARY KEY, format TEXT NOT NULL, digest TEXT NOT NULL);
+CREATE TABLE part (id INTEGER PRIMARY KEY, file TEXT NOT NULL, document TEXT NOT NULL, digest TEXT NOT NULL);
+CREATE TABLE sentence (
+    id INTEGER PRIMARY KEY, part INTEGER NOT NULL, page INTEGER, start INTEGER, "end" INTEGER, text TEXT NOT NULL
+);
+CREATE TABLE statement (
+    id INTEGER PRIMARY KEY, sentence INTEGER NOT NULL,
+    x INTEGER NOT NULL, phrase INTEGER, y INTEGER NOT NULL, stance TEXT NOT NULL, confidence REAL NOT NULL,
+    x_start INTEGER NOT NULL, x_end INTEGER NOT NULL, y_start INTEGER NOT NULL, y_end INTEGER NOT NULL,
+    link INTEGER
+);
+CREATE TABLE term (
+    id INTEGER PRIMARY KEY, text TEXT NOT NULL, meaning TEXT NOT NULL, folded TEXT NOT NULL,
+    entity INTEGER, is_alias INTEGER NOT NULL DEFAULT 1, count INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE phrase (
+    id INTEGER PRIMARY KEY, text TEXT NOT NULL, is_label INTEGER NOT NULL, count INTEGER NOT NULL DEFAULT 0,
+    core TEXT, is_flipped INTEGER, proposed TEXT, is_proposed_turned INTEGER,
+    relation INTEGER, is_turned INTEGER
+);
+
+-- What its users say.
+CREATE TABLE correction (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, action TEXT NOT NULL, summary TEXT NOT NULL, details TEXT NOT NULL,
+    is_undone INTEGER NOT NULL DEFAULT 0
+);
+
+-- What follows from both.
+CREATE TABLE entity (id INTEGER PRIMARY KEY, name TEXT NOT NULL, count INTEGER NOT NULL);
+CREATE TABLE relation (id INTEGER PRIMARY KEY, name TEXT NOT NULL, count INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE link (
+    id INTEGER PRIMARY KEY, x INTEGER NOT NULL, relation INTEGER NOT NULL, y INTEGER NOT NULL, stance TEXT NOT NULL,
+    probability REAL NOT NULL, count INTEGER NOT NULL, is_contested INTEGER NOT NULL DEFAULT 0, verdict TEXT
+);
+CREATE TABLE corrected (id INTEGER PRIMARY KEY);
+CREATE VIRTUAL TABLE search USING fts5 (names, detail = none, prefix = '1 2');
+
+CREATE INDEX part_file ON part (file);
+CREATE INDEX sentence_part ON sentence (part);
+CREATE INDEX statement_sentence ON statement (sentence);
+CREATE INDEX statement_x ON statement (x);
+CREATE INDEX statement_y ON statement (y);
+CREATE INDEX statement_phrase ON statement (phrase);
+CREATE INDEX statement_link ON statement (link);
+CREATE INDEX term_folded ON term (folded);
+CREATE INDEX term_entity ON term (entity);
+CREATE INDEX phrase_relation ON phrase (relation);
+CREATE INDEX phrase_core ON phrase (core);
+CREATE INDEX entity_count ON entity (count);
+CREATE INDEX relation_count ON relation (count);
+CREATE INDEX link_x ON link (x);
+CREATE INDEX link_y ON link (y);
+CREATE INDEX link_relation ON link (relation, stance, verdict, count, probability, x, y);
+CREATE INDEX link_rank ON link (stance, verdict, count, probability);
+CREATE INDEX link_contested ON link (count) WHERE is_contested;
