@@ -19,6 +19,7 @@ BENCHMARKS = {
     "finetune": ("finetune", {}),
     "encode": ("encode", {}),
     "extract": ("extract", {}),
+    "graph": ("graph", {}),
     "discover": ("discover", {}),
 }
 

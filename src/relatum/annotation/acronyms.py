@@ -24,15 +24,21 @@ def definitions(sentence: str) -> Iterator[tuple[str, str]]:
             long = match[1] if _long_form(short.removesuffix("s"), match[1].split()) == match[1] else None
         else:
             continue
-        if long and len(long) > len(short) + 2 and short not in long.split():
+        if (
+            long
+            and len(long) > len(short) + 2
+            and short not in long.split()
+            and not (len(short) > 4 and long.upper().startswith(short))
+        ):
             yield short.removesuffix("s"), long
 
 
 def _long_form(short: str, words: list[str]) -> str | None:
     """The fewest last words that start with the acronym's first letter and hold its others in order."""
     letters = [letter for letter in short.lower() if letter.isalnum()]
-    if sorted(word[0].lower() for word in words[-len(letters) :]) == sorted(letters):  # myotonic dystrophy (DM)
-        return " ".join(words[-len(letters) :])
+    last = words[-len(letters) :]  # in any order, as in myotonic dystrophy (DM)
+    if sorted(word[0].lower() for word in last) == sorted(letters) and last[0].lower() not in _FUNCTION_WORDS:
+        return " ".join(last)
     pattern = re.compile(".*?".join(map(re.escape, letters)))
     for count in range(1, min(len(words), len(letters) + 3) + 1):
         phrase = " ".join(words[-count:])

@@ -61,6 +61,8 @@ def build(documents: CorpusSettings, target: Path, runs: Sequence[str | Path], r
             if not propose_relations(db, rerank):
                 _set(db, "rerank", "none")  # so that the next run tries again
             relink(db, changes)
+        if stale:  # the index keeps the words of deleted rows until it is rewritten
+            db.execute("INSERT INTO search (search) VALUES ('optimize')")
         gone = len({document for _, document in stale} - update.documents)
         log.info("Documents: %s read, %s removed.", f"{len(update.new):,}", f"{gone:,}")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, groupby
 
 from relatum.graph.merging import Entities, Relations, corrections
-from relatum.graph.names import meaning_of
+from relatum.graph.names import key_of, meaning_of
 from relatum.graph.store import Connection, number
 from relatum.records import together
 
@@ -158,8 +158,8 @@ def _name_entities(db: Connection, changes: Changes, entities: Entities) -> None
 
 
 def _as_a_name(term: tuple[int, str, str, bool, int]) -> tuple[bool, bool, int, str]:
-    _, text, meaning, is_alias, count = term
-    return not is_alias, meaning_of(text) != meaning or not meaning.islower(), -count, text.swapcase()
+    entity, text, _, is_alias, count = term
+    return not is_alias, number(key_of(meaning_of(text))) != entity, -count, text.swapcase()
 
 
 def _apply_verdicts(db: Connection, changes: Changes, entities: Entities, relations: Relations) -> None:

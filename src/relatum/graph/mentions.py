@@ -1,6 +1,7 @@
 """Which phrases of parsed text name an entity, and under what name."""
 
 import re
+from collections.abc import Set
 from typing import NamedTuple
 
 from relatum.annotation.plurals import singular_of
@@ -40,8 +41,13 @@ def head_of(t: Trees, span: Span) -> int:
     return next((n for n in range(last, first - 1, -1) if t.head[n] == n or not first <= t.head[n] <= last), last)
 
 
-def mention(t: Trees, span: Span, head: int, opening: int, is_checked: bool = False) -> Mention | None:
-    """`opening` is the sentence's first token. Of a term that `is_checked`, only the form is tidied."""
+def mention(
+    t: Trees, span: Span, head: int, opening: int, plurals: Set[str], is_checked: bool = False
+) -> Mention | None:
+    """`opening` is the sentence's first token, which the tagger often takes for a name. `plurals` are the document's.
+
+    Of a term that `is_checked`, only the form is tidied.
+    """
     first, last = span
     while not is_checked and t.word[head] in _PARTITIVE and head + 1 < last and t.word[head + 1] == "of":
         first, head = head + 2, head_of(t, (head + 2, last))
@@ -53,11 +59,16 @@ def mention(t: Trees, span: Span, head: int, opening: int, is_checked: bool = Fa
         return None
     before, word = t.characters[t.start[first] : t.start[head]], t.text((head, head))
     singular, after = word, t.characters[t.end[head] : t.end[last]]
-    if t.tag[head] == "NNS" and word[1:].islower() and word.isalpha() and t.word[head] not in INVARIANT:
+    is_plural = t.tag[head] == "NNS" or (t.word[head] in plurals and (head == opening or word.islower()))
+    if is_plural and word[1:].islower() and word.isalpha() and t.word[head] not in INVARIANT:
         singular = singular_of(t.word[head], t.lemma[head])
         singular = word[0] + singular[1:] if word[0].lower() == singular[0] else singular
     forms = [_tidy(before + form + after) for form in (word, singular)]
-    if first == opening and t.pos[first] != "PROPN" and t.text((first, first))[1:].islower():
+    if (
+        first == opening
+        and (t.pos[first] != "PROPN" or (is_plural and first == head))
+        and t.text((first, first))[1:].islower()
+    ):
         forms = [form[:1].lower() + form[1:] for form in forms]
     if not forms[0] or (not is_checked and forms[1] in _BARE):
         return None

@@ -11,7 +11,8 @@ SHORT_CAPITALS = 3  # up to this many letters, "US" and "WHO" are not "us" and "
 _ACCENT = re.compile(r"(?<=[A-Za-z])[\u0300-\u036f]+")
 _POSSESSIVE = re.compile(r"(?<=\w)'s\b|(?<=s)'(?= )")
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}|\b(?:[A-Z]\.)+[A-Z]\b")
-_HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W\d_])|(?<=[^\W\d_])-(?=\d)|(?<=\w) - (?=[^\W\d_])")
+_HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W\d_])|(?<=[^\W\d_])-(?=\d)")
+_SPACED_HYPHEN = re.compile(r"(?<=\w) - (?=[^\W\d_])")
 _SPACE = re.compile(r"(?<!\d) (?![ivx]+\b)| (?=[^\W\d_])(?![ivx]+\b)")  # "1 2" is not "12", nor "type i i" "type ii"
 _MARKS = str.maketrans(dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys('"“”®™'))
 _BRITISH = {
@@ -50,7 +51,8 @@ def meaning_of(name: str) -> str:
     if not name.replace(" ", "").isalpha() or not name.isascii():
         name = _ACCENT.sub("", unicodedata.normalize("NFD", name.translate(_MARKS)))
         name = _DOTTED.sub(lambda dotted: dotted[0].replace(".", ""), _POSSESSIVE.sub("", name))
-        name = _HYPHEN.sub(" ", name)
+        name = " ".join(_HYPHEN.sub("" if word.isupper() else " ", word) for word in name.split())
+        name = _SPACED_HYPHEN.sub(" ", name)
     return " ".join(map(_word, name.split()))
 
 

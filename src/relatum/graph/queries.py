@@ -105,13 +105,23 @@ def entities_named(db: Connection, name: str) -> list[int]:
 
 
 def relation_named(db: Connection, name: str) -> int | None:
-    """By its name or any of its phrases."""
+    """By its name or any of its phrases or, failing that, by another form of one."""
+    name = " ".join(name.split())
+    plain = re.sub(r"^be (.*) by$", r"\1", re.sub(r"\b(is|are|was|were)\b", "be", name.lower()))
+    endings = (("", ""), ("e?[sd]", ""), ("[sd]", ""), ("ie[sd]", "y"))
+    cores = [re.sub(rf"(?<=\w\w){ending}\b", stem, plain, count=1) for ending, stem in endings]
     found = db.execute(
         """SELECT id, 1 + (name != ?1), -count FROM relation WHERE name = ?1 COLLATE NOCASE
-        UNION SELECT relation, 3, -count FROM phrase WHERE text = ?1 COLLATE NOCASE OR core = lower(?1)
-        ORDER BY 2, 3""",
-        [" ".join(name.split())],
+        UNION SELECT relation, 3, -count FROM phrase WHERE text = ?1 COLLATE NOCASE
+        UNION SELECT relation, 4, -count FROM phrase WHERE core IN (?2, ?3, ?4, ?5) ORDER BY 2, 3""",
+        [name, *cores],
     ).fetchone()
+    return found and int(found[0])
+
+
+def labelled(db: Connection, label: str) -> int | None:
+    """The relation of a model's label, whatever it is named now."""
+    found = db.execute("SELECT relation FROM phrase WHERE core = ':' || ?", [label]).fetchone()
     return found and int(found[0])
 
 

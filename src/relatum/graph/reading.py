@@ -108,8 +108,9 @@ class _Reader:
                 self._add(x, (link.relation, True), y, ASSERTED, link.probability)
 
     def _mention(self, span: Span, head: int | None = None, is_checked: bool = False) -> Mention | None:
-        opening = self.t.sentences[self.sentence_of[span[0]]][0]
-        return mention(self.t, span, head_of(self.t, span) if head is None else head, opening, is_checked)
+        sentence, head = self.sentence_of[span[0]], head_of(self.t, span) if head is None else head
+        plurals = self.references[self.sources[sentence].document].plurals
+        return mention(self.t, span, head, self.t.sentences[sentence][0], plurals, is_checked)
 
     def _checked(self, tokens: range, term: str) -> Mention | None:
         found = self._mention((tokens[0], tokens[-1]), is_checked=True)

@@ -44,6 +44,8 @@ class References:
         self._long_forms = defaultdict[str, list[tuple[int, str]]](list)
         for number, short, long in self.acronyms:
             self._long_forms[meaning_of(short)].append((number, meaning_of(as_term(long) or long)))
+        tokens = range(t.sentences[numbers[0]][0], t.sentences[numbers[-1]][1] + 1)
+        self.plurals = {t.word[token] for token in tokens if t.tag[token] == "NNS"}
         self._full_names = dict(_full_names(t, sentences, numbers))
 
     def _acronyms_at(self, meaning: str, sentence: int) -> dict[str, str]:

@@ -19,7 +19,7 @@ def branches(db: Connection, label: str, under: int | None, limit: int, offset: 
     edges = db.execute(
         f"""SELECT x, y, id FROM link l WHERE relation = ? AND stance = 'asserted' AND {queries.STANDING}
         ORDER BY {queries.BEST_FIRST}""",
-        [queries.relation_named(db, label)],
+        [queries.labelled(db, label)],
     ).fetchall()
     parent, members = dict[int, int](), defaultdict[int, dict[int, int]](dict)
     for x, y, link in edges:

@@ -32,7 +32,7 @@ def write_turtle(file: IO[str], db: Connection, links: Iterable[GraphLink]) -> N
     for entity in queries.entities(db):
         others = (("skos:altLabel", alias) for alias in entity.aliases if alias != entity.name)
         file.write(f"entity:{entity.id} a skos:Concept ; {_properties(('skos:prefLabel', entity.name), *others)} .\n")
-    standard = {queries.relation_named(db, label): name for label, name in STANDARD.items()}
+    standard = {queries.labelled(db, label): name for label, name in STANDARD.items()}
     for relation in queries.relations(db, "count > 0"):
         if relation.id not in standard:
             file.write(f"relation:{relation.id} a rdf:Property ; {_properties(('rdfs:label', relation.name))} .\n")
