@@ -84,8 +84,10 @@ def _place_terms(db: Connection, changes: Changes, entities: Entities) -> None:
     db.executemany("INSERT INTO corrected VALUES (?)", zip(entities.corrected))
     changes.mark("entity", "SELECT id FROM corrected")
     columns = "SELECT id, text, meaning, entity, is_alias FROM term"
-    found = db.execute(f"{columns} WHERE entity IS NULL OR entity IN stale_entity")
-    found = chain(found.fetchall(), db.execute(f"{columns} WHERE {HAS_ACRONYM}") if changes.has_documents else ())
+    found = chain(
+        db.execute(f"{columns} WHERE entity IS NULL OR entity IN stale_entity").fetchall(),
+        db.execute(f"{columns} WHERE {HAS_ACRONYM}") if changes.has_documents else (),
+    )
     moved = []
     for term, text, meaning, *old in found:
         if (new := [entities.of((text, meaning)), entities.is_alias((text, meaning))]) != old:

@@ -3,7 +3,7 @@
 import bisect
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from relatum.annotation.acronyms import definitions
@@ -37,7 +37,7 @@ class Acronym(NamedTuple):
 class References:
     """Those of the sentences `numbers` of a text, which are one document."""
 
-    def __init__(self, t: Trees, sentences: list[str], numbers: range) -> None:
+    def __init__(self, t: Trees, sentences: Sequence[str], numbers: range) -> None:
         self.acronyms = [
             Acronym(n, *found) for n in numbers if "(" in sentences[n] for found in definitions(sentences[n])
         ]
@@ -74,7 +74,7 @@ def _names(t: Trees, first: int, last: int) -> Iterator[tuple[int, int]]:
             start = None
 
 
-def _full_names(t: Trees, sentences: list[str], numbers: range) -> Iterator[tuple[int, str]]:
+def _full_names(t: Trees, sentences: Sequence[str], numbers: range) -> Iterator[tuple[int, str]]:
     """The last token of each short name, with its full form. One that could be short for two names is for neither."""
     recent = defaultdict[str, dict[str, tuple[int, bool]]](dict)  # full names, their last use, and if they are sure
     for number in numbers:

@@ -24,7 +24,7 @@ type View = Callable[..., Data]
 
 def view(path: str) -> Callable[[View], View]:
     def register(gather: View) -> View:
-        def answer(**values: int) -> ResponseReturnValue:
+        def answer(**values: Any) -> ResponseReturnValue:
             with opened(current_app.config["GRAPH"].path) as db:
                 data = gather(db, **values)
             if request.path.endswith(".json"):
