@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from relatum.graph import queries
-from relatum.graph.linking import Changes, relink
+from relatum.graph.linking import Changes, relink, set_verdicts
 from relatum.graph.records import Entity, GraphLink, GraphRelation
 from relatum.graph.store import Connection, number
 from relatum.runtime.errors import RelatumError
@@ -14,10 +14,14 @@ MAX_NAME = 300
 _WORDING = "p.text, p.core, p.is_flipped, p.is_turned"
 
 
-def _record(db: Connection, action: str, summary: str, **details: Any) -> None:
+def _log(db: Connection, action: str, summary: str, **details: Any) -> None:
     row = datetime.now(UTC).isoformat(timespec="seconds"), action, summary, json.dumps(details)
     db.execute("INSERT INTO correction (time, action, summary, details) VALUES (?, ?, ?, ?)", row)
-    relink(db, Changes(db), only_verdicts=action in ("accept", "reject"))
+
+
+def _record(db: Connection, action: str, summary: str, **details: Any) -> None:
+    _log(db, action, summary, **details)
+    relink(db, Changes(db))
 
 
 def judge(db: Connection, link: GraphLink, action: str) -> None:
@@ -31,7 +35,9 @@ def judge(db: Connection, link: GraphLink, action: str) -> None:
         raise RelatumError("That link is no longer in the graph.")
     summary = f"{action.title()}ed: {link.x} → {link.relation} → {link.y}"
     summary += "" if link.stance == "asserted" else f" ({link.stance})"
-    _record(db, action, summary, stance=link.stance, statements=[(r[:2], (*r[2:5], False), r[6:]) for r in found])
+    _log(db, action, summary, stance=link.stance, statements=[(r[:2], (*r[2:5], False), r[6:]) for r in found])
+    verdicts = dict(db.execute("SELECT id, verdict FROM link WHERE verdict IS NOT NULL"))
+    set_verdicts(db, Changes(db), verdicts | {link.id: f"{action}ed"})
 
 
 def _name(name: str) -> str:
@@ -96,7 +102,7 @@ def rename_relation(db: Connection, relation: GraphRelation, name: str) -> None:
 
 def undo(db: Connection, correction: int | None) -> None:
     query = """UPDATE correction SET is_undone = 1
-        WHERE id = (SELECT max(id) FROM correction WHERE NOT is_undone AND id = coalesce(?, id)) RETURNING action"""
-    if not (undone := db.execute(query, [correction]).fetchall()):
+        WHERE id = (SELECT max(id) FROM correction WHERE NOT is_undone AND id = coalesce(?, id))"""
+    if not db.execute(query, [correction]).rowcount:
         raise RelatumError("There is nothing to undo.")
-    relink(db, Changes(db), only_verdicts=undone[0][0] in ("accept", "reject"))
+    relink(db, Changes(db))

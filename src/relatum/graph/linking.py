@@ -67,14 +67,13 @@ def _run(db: Connection, script: str) -> None:
         db.execute(command)
 
 
-def relink(db: Connection, changes: Changes, only_verdicts: bool = False) -> None:
+def relink(db: Connection, changes: Changes) -> None:
     entities, relations = Entities(db), Relations(db)
-    if not only_verdicts:
-        _place_terms(db, changes, entities)
-        _place_phrases(db, changes, relations)
-        _make_links(db, changes)
-        _name_entities(db, changes, entities)
-    _apply_verdicts(db, changes, entities, relations)
+    _place_terms(db, changes, entities)
+    _place_phrases(db, changes, relations)
+    _make_links(db, changes)
+    _name_entities(db, changes, entities)
+    set_verdicts(db, changes, _verdicts(db, entities, relations))
 
 
 def _place_terms(db: Connection, changes: Changes, entities: Entities) -> None:
@@ -164,14 +163,19 @@ def _as_a_name(term: tuple[int, str, str, bool, int]) -> tuple[bool, bool, int, 
     return not is_alias, number(key_of(meaning_of(text))) != entity, -count, text.swapcase()
 
 
-def _apply_verdicts(db: Connection, changes: Changes, entities: Entities, relations: Relations) -> None:
+def _verdicts(db: Connection, entities: Entities, relations: Relations) -> dict[int, str]:
     verdicts = {}
     for _, action, details in corrections(db, "accept", "reject"):
         for x, wording, y in details["statements"]:
             if relation := relations.of(wording):
                 a, b = (entities.of(term) for term in ((y, x) if relation[1] else (x, y)))
                 verdicts[number(a, number(relation[0]), b, details["stance"])] = f"{action}ed"
-    judged = "stance IN ('asserted', 'negated', 'hedged') AND verdict IN ('accepted', 'rejected')"
+    return verdicts
+
+
+def set_verdicts(db: Connection, changes: Changes, verdicts: dict[int, str]) -> None:
+    """All of them, by link. Conflicts and the relations' counts follow."""
+    judged = "verdict IS NOT NULL"
     changes.mark("relation", f"SELECT relation FROM link WHERE {judged}")
     db.execute(f"UPDATE link SET verdict = NULL WHERE {judged}")
     db.executemany("UPDATE link SET verdict = ? WHERE id = ?", (row[::-1] for row in verdicts.items()))

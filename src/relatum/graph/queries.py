@@ -155,9 +155,14 @@ def search(db: Connection, text: str, limit: int) -> tuple[list[Entity], list[Gr
             break
     ranked = list(dict.fromkeys([*exact, *found]))[:limit]
     named = sorted(entities(db, f"id IN {among(ranked)}"), key=lambda entity: ranked.index(entity.id))
-    holds = " AND ".join(["' ' || replace({0}, '_', ' ') LIKE '% ' || ? || '%'"] * len(words))
+    # The first test is only a quick way to refuse most rows.
+    tests = (
+        f"{{0}} LIKE '%' || ?{n} || '%' AND ' ' || replace({{0}}, '_', ' ') LIKE '% ' || ?{n} || '%'"
+        for n in range(1, len(words) + 1)
+    )
+    holds = " AND ".join(tests)
     where = f"count AND ({holds.format('name')} OR id IN (SELECT relation FROM phrase WHERE {holds.format('text')}))"
-    return named, list(relations(db, where, words * 2, limit // 2))
+    return named, list(relations(db, where, words, limit // 2))
 
 
 def history(db: Connection) -> list[Correction]:
@@ -169,10 +174,7 @@ def summary(db: Connection) -> dict[str, int]:
     def count(query: str) -> int:
         return int(db.execute(f"SELECT count(*) FROM {query}").fetchone()[0])
 
-    def links_of(stance: str, verdict: str = "NULL") -> int:
-        return count(f"link WHERE stance = '{stance}' AND verdict IS {verdict}")
-
-    stances = {own: links_of(own) + links_of(own, "'accepted'") for own in ("asserted", "negated", "hedged")}
+    stances = {own: count(f"link l WHERE stance = '{own}' AND {STANDING}") for own in ("asserted", "negated", "hedged")}
     return {
         "documents": count("(SELECT DISTINCT document FROM part)"),
         "entities": count("entity"),

@@ -55,5 +55,6 @@ CREATE INDEX relation_count ON relation (count);
 CREATE INDEX link_x ON link (x);
 CREATE INDEX link_y ON link (y);
 CREATE INDEX link_relation ON link (relation, stance, verdict, count, probability, x, y);
-CREATE INDEX link_rank ON link (stance, verdict, count, probability);
+CREATE INDEX link_rank ON link (stance, count, probability, x, y, verdict);
+CREATE INDEX link_judged ON link (verdict) WHERE verdict IS NOT NULL;
 CREATE INDEX link_contested ON link (count) WHERE is_contested;
