@@ -9,8 +9,8 @@ DOCUMENTS = {
     "The depot keeps fuels such as diesel and propane.",
     "notes/clinic.txt": "Multiple sclerosis (MS) destroys nerves. MS causes fatigue. "
     "Skin contains type III collagen. Cartilage contains type II collagen. Tumours compress nerves.",
-    "notes/lab.txt": "Mass spectrometry (MS) identifies proteins. MS requires a vacuum. The tumor destroyed the tissue. "
-    "The write-ahead log (WAL) records changes.",
+    "notes/lab.txt": "Mass spectrometry (MS) identifies proteins. MS requires a vacuum. "
+    "The tumor destroyed the tissue. The write-ahead log (WAL) records changes.",
     "server.txt": "The WAL protects databases. The write ahead log uses disks.",
     "people.txt": "Irena Valdorf founded Keldrith Corporation. She lived in New York. Valdorf invented the turbine. "
     "York has a cathedral. Keldrith sells turbines.",

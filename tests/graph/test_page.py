@@ -47,7 +47,7 @@ def find(page, typed, name):
 
 def test_from_a_search_through_the_drawing_to_the_sentences(page):
     find(page, "hea ra", "heavy rain")
-    page.locator("svg .node", has_text="flood").click()
+    page.locator(".wide .node", has_text="flood").click()
     expect(page.locator("h1")).to_contain_text("flood")
     page.get_by_role("link", name="2 sentences").click()
     expect(page.locator("mark.x")).to_have_text([re.compile("eavy rain")] * 2)

@@ -33,7 +33,7 @@ class Graph:
     def links(
         self, relation: str | None = None, term: str | None = None, stance: Stance = "asserted", top: int | None = None
     ) -> list[GraphLink]:
-        """The most often stated first, without those rejected. `stance=None` adds the negated and the hedged."""
+        """The likeliest first, without those rejected. `stance=None` adds the negated and the hedged."""
         with opened(self.path) as db:
             return list(chosen_links(db, relation, term, stance, top))
 

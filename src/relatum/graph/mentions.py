@@ -68,9 +68,10 @@ def mention(
         first == opening
         and (t.pos[first] != "PROPN" or (is_plural and first == head))
         and t.text((first, first))[1:].islower()
+        and not any(word.istitle() for word in forms[0].split()[1:2])  # Canadian English
     ):
         forms = [form[:1].lower() + form[1:] for form in forms]
-    if not forms[0] or (not is_checked and forms[1] in _BARE):
+    if not forms[0] or forms[1] == "self" or (not is_checked and forms[1] in _BARE):
         return None
     is_name = all(t.pos[n] == "PROPN" or t.word[n] == "-" for n in range(first, last + 1))
     return Mention((first, last), forms[0], forms[1], is_name)

@@ -6,13 +6,11 @@ A correction names terms and phrases as they are written, never ids, so it holds
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from relatum.graph.names import key_of, meaning_of, spelt_out
 from relatum.graph.store import Connection, number
 
-ALIKE = 0.85
 type Term = Sequence[str]  # its text and its meaning
 
 
@@ -31,20 +29,18 @@ def corrections(db: Connection, *actions: str) -> Iterator[tuple[int, str, dict[
             yield own, action, json.loads(details)
 
 
-def _are_variants(keys: list[str]) -> bool:
-    """As in "von Hippel-Lindau" and "von Hippel-Lindau disease". They stay two entities, with one acronym."""
-    shortest = min(keys, key=len)
-    return all(shortest in key or SequenceMatcher(None, shortest, key).ratio() >= ALIKE for key in keys)
-
-
 class Entities:
     def __init__(self, db: Connection) -> None:
         defined = defaultdict[str, dict[str, str]](dict)
         for short, long in db.execute("""SELECT text, meaning FROM statement JOIN term ON term.id = x
                 WHERE phrase IS NULL ORDER BY meaning"""):
             defined[meaning_of(short)][key_of(long)] = long
-        self.acronyms = {short: next(iter(longs.values())) for short, longs in defined.items() if len(longs) == 1}
-        self.ambiguous = {short for short, longs in defined.items() if not _are_variants(list(longs))}
+        # One definition may only add to another, as in "write-ahead log" and "write-ahead logging".
+        shortest = {short: min(longs, key=len) for short, longs in defined.items()}
+        self.acronyms = {
+            short: defined[short][key] for short, key in shortest.items() if all(key in own for own in defined[short])
+        }
+        self.ambiguous = defined.keys() - self.acronyms.keys()
         self.names, self._merged, self._split = dict[int, str](), dict[int, int](), dict[tuple[str, int], int]()
         self.corrected = set[int]()  # the entities that a correction takes terms from, gives terms to or names
         for own, action, details in corrections(db, "merge entities", "split entity", "rename entity"):

@@ -11,7 +11,7 @@ from relatum.graph.store import Connection
 from relatum.runtime.errors import RelatumError
 
 STANDING = "l.verdict IS NOT 'rejected'"
-BEST_FIRST = "l.count DESC, l.probability DESC, l.x DESC, l.y DESC"
+BEST_FIRST = "l.probability DESC, l.count DESC, l.x DESC, l.y DESC"
 ALL = -1  # as a limit
 FREQUENT = 2000  # entities, among which a search looks first
 

@@ -154,7 +154,7 @@ def tree(db: Connection) -> Data:
 
 @view("/review")
 def review(db: Connection) -> Data:
-    """The most often stated links come first, since they weigh most in the graph."""
+    """The best supported links come first, since they weigh most in the graph."""
     where, chosen = "l.stance = 'asserted' AND l.verdict IS NULL", _number("relation")
     named = _only(queries.relations(db, "id = ?", [chosen]), "relation").name if chosen else None
     where += f" AND l.relation = {chosen}" if chosen else ""

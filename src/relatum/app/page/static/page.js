@@ -22,12 +22,6 @@ async function ask(address, options) {
 const load = async (address) => new DOMParser().parseFromString(await (await ask(address)).text(), "text/html");
 addEventListener("unhandledrejection", (event) => say(event.reason.message, true));
 
-function centreDrawing() {
-  const drawing = $(".drawing");
-  if (drawing) drawing.scrollLeft = (drawing.scrollWidth - drawing.clientWidth) / 2;
-}
-centreDrawing();
-
 box.addEventListener("input", async () => {
   const text = box.value;
   const page = text.trim() && (await load(`/search?few&q=${encodeURIComponent(text)}`));
@@ -72,7 +66,6 @@ addEventListener("submit", async (event) => {
     const page = await load(location.href);
     $("main").replaceWith($("main", page));
     document.title = page.title;
-    centreDrawing();
     say(answer.done);
   } finally {
     busy = false;
