@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import relatum
+from relatum.annotation.acronyms import definitions
 from relatum.graph.names import folded, key_of, meaning_of
 from relatum.graph.stances import plain_phrase
 from tests.conftest import tsv_rows
@@ -115,3 +116,8 @@ def test_a_models_links_are_added(request, run, files, tmp_path):
     graph = relatum.build_graph(corpus, tmp_path / "kb.relatum", [model], rerank="none")
     held = [graph.links(link.relation, link.x) for link in found[:10]]
     assert found and sum(map(bool, held)) >= 0.8 * len(held)  # bare words are no entities
+
+
+def test_a_remark_in_brackets_defines_no_acronym():
+    assert not list(definitions("It may use WAL (which does not support logical decoding)."))
+    assert list(definitions("We studied the ataxia-telangiectasia (A-T) gene.")) == [("A-T", "ataxia-telangiectasia")]

@@ -7,6 +7,7 @@ _BRACKET = re.compile(r"\s\(\s?([^()]{2,80}?)\s?(?:[;,][^()]*)?\)")
 _SHORT = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z][\w&/.-]{1,9}")
 _BREAK = re.compile(r"[,;:()\[\]\"“”]")
 _FUNCTION_WORDS = frozenset("a an the of in on for with and or to by as at is are was were that from".split())
+_OF_A_CLAUSE = frozenset("which who when where if see is are was were does do can will has have not".split())
 MAX_LONG_FORM = 120  # characters
 
 
@@ -21,7 +22,9 @@ def definitions(sentence: str) -> Iterator[tuple[str, str]]:
         if is_acronym(short := match[1]):
             long = _long_form(short.removesuffix("s"), before)
         elif before and is_acronym(short := before[-1]):
-            long = match[1] if _long_form(short.removesuffix("s"), match[1].split()) == match[1] else None
+            words = match[1].split()  # a long form, or else a remark
+            is_long_form = _OF_A_CLAUSE.isdisjoint(words) and _long_form(short.removesuffix("s"), words) == match[1]
+            long = match[1] if is_long_form else None
         else:
             continue
         if (
