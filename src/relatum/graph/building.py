@@ -13,7 +13,7 @@ from relatum.documents.files import File, report_passed_over
 from relatum.graph.linking import Changes, relink
 from relatum.graph.phrases import propose_relations
 from relatum.graph.reading import Rows, read_piece, relation_model
-from relatum.graph.store import Connection, replacing
+from relatum.graph.store import Connection, add_indexes, replacing
 from relatum.runtime.workers import run_all
 from relatum.storage.cache import file_digest, in_use, key_digest
 from relatum.storage.model_folder import open_model
@@ -55,6 +55,7 @@ def build(documents: CorpusSettings, target: Path, runs: Sequence[str | Path], r
         for rows in run_all(read_piece, ((piece, pipeline, models) for piece in pieces), "Reading", documents.workers):
             update.insert(rows)
         stale = update.finish()
+        add_indexes(db)
         changes.remove([part for part, _ in stale])
         if not _set(db, "rerank", rerank or "nli") or update.new or stale:
             changes.count()

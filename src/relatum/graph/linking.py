@@ -5,7 +5,7 @@ from itertools import chain, groupby
 
 from relatum.graph.merging import Entities, Relations, corrections
 from relatum.graph.names import key_of, meaning_of
-from relatum.graph.store import Connection, number
+from relatum.graph.store import Connection, number, run_script
 from relatum.records import together
 
 NO_LINK = 0  # of a definition, or of a statement whose two terms are one entity
@@ -35,7 +35,7 @@ class Changes:
         self.db.execute("CREATE TEMP TABLE gone (id INTEGER PRIMARY KEY)")
         self.db.executemany("INSERT INTO gone VALUES (?)", zip(parts))
         self._mark_statements(where := "sentence IN (SELECT id FROM sentence WHERE part IN gone)")
-        _run(self.db, f"""
+        run_script(self.db, f"""
             DELETE FROM statement WHERE {where};
             DELETE FROM sentence WHERE part IN gone;
             DELETE FROM part WHERE id IN gone""")  # fmt: skip
@@ -45,7 +45,7 @@ class Changes:
         self.has_documents = True
         self._mark_statements("link IS NULL")
         self.mark("entity", "SELECT entity FROM term WHERE id IN stale_term AND +entity IS NOT NULL")
-        _run(self.db, """
+        run_script(self.db, """
             UPDATE term SET count = (SELECT count(*) FROM (
                 SELECT sentence, x_start FROM statement WHERE x = term.id
                 UNION SELECT sentence, y_start FROM statement WHERE y = term.id
@@ -60,11 +60,6 @@ class Changes:
             f"INSERT OR IGNORE INTO stale_link SELECT link FROM statement WHERE {where} AND +link", rows
         )
         self.db.executemany(f"UPDATE statement SET link = NULL WHERE {where}", rows)
-
-
-def _run(db: Connection, script: str) -> None:
-    for command in script.split(";"):
-        db.execute(command)
 
 
 def relink(db: Connection, changes: Changes) -> None:
@@ -124,14 +119,14 @@ class _Pooled:
 
 def _make_links(db: Connection, changes: Changes) -> None:
     db.create_aggregate("pooled", 2, _Pooled)  # type: ignore[arg-type]
-    _run(db, f"""
+    run_script(db, f"""
         CREATE TEMP TABLE placed AS SELECT s.id, iif(a.entity = b.entity, {NO_LINK}, number({_TRIPLE})) AS link
             FROM {_ENDS} WHERE s.link IS NULL;
         UPDATE statement SET link = placed.link FROM placed WHERE statement.id = placed.id;
         UPDATE statement SET link = {NO_LINK} WHERE link IS NULL""")  # fmt: skip
     changes.mark("link", "SELECT link FROM placed")
     changes.mark("relation", "SELECT relation FROM link WHERE id IN stale_link")
-    _run(db, f"""
+    run_script(db, f"""
         DELETE FROM stale_link WHERE id = {NO_LINK};
         DELETE FROM link WHERE id IN stale_link;
         INSERT INTO link (id, x, relation, y, stance, probability, count)
@@ -143,7 +138,7 @@ def _make_links(db: Connection, changes: Changes) -> None:
 
 def _name_entities(db: Connection, changes: Changes, entities: Entities) -> None:
     """After its most mentioned form, in the singular and spelt out where the documents have it so."""
-    _run(db, """
+    run_script(db, """
         DELETE FROM entity WHERE id IN stale_entity;
         DELETE FROM search WHERE rowid IN stale_entity""")  # fmt: skip
     found = db.execute("""SELECT entity, text, meaning, is_alias, count FROM term
@@ -180,7 +175,7 @@ def set_verdicts(db: Connection, changes: Changes, verdicts: dict[int, str]) -> 
     db.execute(f"UPDATE link SET verdict = NULL WHERE {judged}")
     db.executemany("UPDATE link SET verdict = ? WHERE id = ?", (row[::-1] for row in verdicts.items()))
     changes.mark("relation", f"SELECT relation FROM link WHERE {judged}")
-    _run(db, f"""
+    run_script(db, f"""
         UPDATE link SET is_contested = 0 WHERE is_contested;
         CREATE TEMP TABLE contested AS SELECT denial.id AS denial, claim.id AS claim
             FROM link denial JOIN link claim ON claim.id = number(denial.x, denial.relation, denial.y, 'asserted')

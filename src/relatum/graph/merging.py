@@ -69,7 +69,7 @@ class Entities:
 
     def is_alias(self, term: Term) -> bool:
         """An acronym with several meanings leads to each where it is defined, and is a name of none."""
-        return (own := meaning_of(term[0])) not in self.ambiguous or own == term[1]
+        return term[0][1:].islower() or (own := meaning_of(term[0])) not in self.ambiguous or own == term[1]
 
 
 class Relations:

@@ -72,4 +72,4 @@ def folded(name: str) -> str:
 
 
 def _closed_up(meaning: str) -> str:
-    return _SPACE.sub("", " ".join(map(_word, meaning.lower().split())))
+    return _SPACE.sub("", meaning if meaning.islower() else " ".join(map(_word, meaning.lower().split())))

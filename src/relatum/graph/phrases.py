@@ -25,8 +25,9 @@ def propose_relations(db: Connection, rerank: str | None) -> bool:
     db.executemany("UPDATE phrase SET core = ?, is_flipped = ? WHERE id = ?", rows)
     db.execute("""UPDATE phrase SET core = ':' || text, is_flipped = 0, proposed = text, is_proposed_turned = 0
         WHERE is_label""")
-    found = {row[0]: row[1:] for row in db.execute("SELECT text, count, id FROM phrase WHERE NOT is_label")}
-    counts, is_judged = Counter({text: count for text, (count, _) in found.items()}), True
+    query = "SELECT text, count, id, proposed, is_proposed_turned FROM phrase WHERE NOT is_label"
+    found = {row[0]: row[1:] for row in db.execute(query)}
+    counts, is_judged = Counter({text: count for text, (count, *_) in found.items()}), True
     try:
         groups = model.groups(counts, None, rerank, BUDGET)
     except Unavailable as error:
@@ -36,6 +37,6 @@ def propose_relations(db: Connection, rerank: str | None) -> bool:
     for group in groups:
         is_turned = bool(group.inverse) and rank[group.inverse] < rank[group.name]
         name = group.inverse if is_turned else group.name
-        changed += [(name, is_turned, found[member][1]) for member in group.members]
+        changed += [(name, is_turned, found[own][1]) for own in group.members if found[own][2:] != (name, is_turned)]
     db.executemany("UPDATE phrase SET proposed = ?, is_proposed_turned = ? WHERE id = ?", changed)
     return is_judged

@@ -94,7 +94,7 @@ class _Reader:
 
     def add_taxonomy(self) -> None:
         weights = cast(StatedLinks, relation_model(open_model("builtin:pairs").folder, "")).weights
-        for found in read(self.text):
+        for found in read(self.text, self.t):
             if isinstance(found, Statement) and (chance := probability(found.traits, weights)) >= MIN_PROBABILITY:
                 x, y = map(self._checked, found.tokens, (found.x, found.y))
                 self._add(x, (found.relation, True), y, ASSERTED, chance)

@@ -1,6 +1,7 @@
 """What a name means within its document: an acronym's long form, or the full name that a short one follows."""
 
 import bisect
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -77,6 +78,7 @@ def _names(t: Trees, first: int, last: int) -> Iterator[tuple[int, int]]:
 def _full_names(t: Trees, sentences: Sequence[str], numbers: range) -> Iterator[tuple[int, str]]:
     """The last token of each short name, with its full form. One that could be short for two names is for neither."""
     recent = defaultdict[str, dict[str, tuple[int, bool]]](dict)  # full names, their last use, and if they are sure
+    speaks_of_a_person = functools.cache(lambda number: bool(_OF_PERSONS.search(sentences[number])))
     for number in numbers:
         opening, closing = t.sentences[number]
         for first, last in _names(t, opening, closing):
@@ -85,7 +87,7 @@ def _full_names(t: Trees, sentences: Sequence[str], numbers: range) -> Iterator[
             if is_titled := len(words) > 1 and plain[0] in _TITLES:
                 words, plain = words[1:], plain[1:]
             name = " ".join(words)
-            is_personal = is_titled or bool(_OF_PERSONS.search(" ".join(sentences[number : numbers.stop][:2])))
+            is_personal = is_titled or any(map(speaks_of_a_person, range(number, min(number + 2, numbers.stop))))
             near = {full: sure for full, (used, sure) in recent.get(name, {}).items() if number - used <= REACH}
             if len(near) == 1 and not has_article:
                 ((full, is_sure),) = near.items()

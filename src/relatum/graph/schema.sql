@@ -38,23 +38,3 @@ CREATE TABLE link (
 );
 CREATE TABLE corrected (id INTEGER PRIMARY KEY);
 CREATE VIRTUAL TABLE search USING fts5 (names, detail = none, prefix = '1 2');
-
-CREATE INDEX part_file ON part (file);
-CREATE INDEX sentence_part ON sentence (part);
-CREATE INDEX statement_sentence ON statement (sentence);
-CREATE INDEX statement_x ON statement (x);
-CREATE INDEX statement_y ON statement (y);
-CREATE INDEX statement_phrase ON statement (phrase);
-CREATE INDEX statement_link ON statement (link);
-CREATE INDEX term_folded ON term (folded);
-CREATE INDEX term_entity ON term (entity);
-CREATE INDEX phrase_relation ON phrase (relation);
-CREATE INDEX phrase_core ON phrase (core);
-CREATE INDEX entity_count ON entity (count);
-CREATE INDEX relation_count ON relation (count);
-CREATE INDEX link_x ON link (x);
-CREATE INDEX link_y ON link (y);
-CREATE INDEX link_relation ON link (relation, stance, probability, count, x, y, verdict);
-CREATE INDEX link_rank ON link (stance, probability, count, x, y, verdict);
-CREATE INDEX link_judged ON link (verdict) WHERE verdict IS NOT NULL;
-CREATE INDEX link_contested ON link (count) WHERE is_contested;

@@ -93,3 +93,13 @@ def replacing(path: Path) -> Iterator[Connection]:
                 db.execute("COMMIT")
             if os.name == "nt":  # where an open file cannot be replaced
                 held.close()
+
+
+def run_script(db: Connection, script: str) -> None:
+    """Within the open transaction."""
+    for command in script.split(";"):
+        db.execute(command)
+
+
+def add_indexes(db: Connection) -> None:
+    run_script(db, Path(__file__).with_name("indexes.sql").read_text("utf-8"))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from relatum.annotation.acronyms import definitions
 from relatum.annotation.annotated import Annotated, source_at
+from relatum.annotation.trees import Trees
 from relatum.pairs.stated.constructions import AMONG_NAMES, Proposal, proposals
 from relatum.pairs.stated.judge import class_traits, member_traits
 from relatum.pairs.stated.lists import list_proposals
@@ -29,11 +30,11 @@ class Definition(NamedTuple):
     long: str
 
 
-def read(text: Annotated) -> Iterator[Statement | Definition]:
+def read(text: Annotated, trees: Trees | None = None) -> Iterator[Statement | Definition]:
     """Statements that the judge does not refuse outright, and acronyms, in the order of the text."""
     if not text.tokens:
         return
-    r = Reader(text)
+    r = Reader(text, trees)
     for number, span in enumerate(r.t.sentences):
         if span[1] - span[0] > MAX_SENTENCE:
             continue

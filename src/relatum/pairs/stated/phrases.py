@@ -32,8 +32,8 @@ class Phrase(NamedTuple):
 class Reader:
     """Set `span` to a sentence before reading it."""
 
-    def __init__(self, text: Annotated) -> None:
-        self.t = Trees(text)
+    def __init__(self, text: Annotated, trees: Trees | None = None) -> None:
+        self.t = trees or Trees(text)
         firsts, lasts = find_mentions(text, self.t).T.tolist()
         self.last_of, self.first_of = dict(zip(firsts, lasts, strict=True)), dict(zip(lasts, firsts, strict=True))
         self.span: Span = (0, 0)

@@ -1,0 +1,20 @@
+-- Made once the first documents are in, which is quicker than keeping them up to date meanwhile.
+CREATE INDEX IF NOT EXISTS part_file ON part (file);
+CREATE INDEX IF NOT EXISTS sentence_part ON sentence (part);
+CREATE INDEX IF NOT EXISTS statement_sentence ON statement (sentence);
+CREATE INDEX IF NOT EXISTS statement_x ON statement (x);
+CREATE INDEX IF NOT EXISTS statement_y ON statement (y);
+CREATE INDEX IF NOT EXISTS statement_phrase ON statement (phrase);
+CREATE INDEX IF NOT EXISTS statement_link ON statement (link);
+CREATE INDEX IF NOT EXISTS term_folded ON term (folded);
+CREATE INDEX IF NOT EXISTS term_entity ON term (entity);
+CREATE INDEX IF NOT EXISTS phrase_relation ON phrase (relation);
+CREATE INDEX IF NOT EXISTS phrase_core ON phrase (core);
+CREATE INDEX IF NOT EXISTS entity_count ON entity (count);
+CREATE INDEX IF NOT EXISTS relation_count ON relation (count);
+CREATE INDEX IF NOT EXISTS link_x ON link (x);
+CREATE INDEX IF NOT EXISTS link_y ON link (y);
+CREATE INDEX IF NOT EXISTS link_relation ON link (relation, stance, probability, count, x, y, verdict);
+CREATE INDEX IF NOT EXISTS link_rank ON link (stance, probability, count, x, y, verdict);
+CREATE INDEX IF NOT EXISTS link_judged ON link (verdict) WHERE verdict IS NOT NULL;
+CREATE INDEX IF NOT EXISTS link_contested ON link (count) WHERE is_contested;
