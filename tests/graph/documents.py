@@ -12,7 +12,8 @@ DOCUMENTS = {
     "notes/lab.txt": "Mass spectrometry (MS) identifies proteins. MS requires a vacuum. "
     "The tumor destroyed the tissue. The write-ahead log (WAL) records changes.",
     "server.txt": "The WAL protects databases. The write ahead log uses disks.",
-    "people.txt": "Irena Valdorf founded Keldrith Corporation. She lived in New York. Valdorf invented the turbine. "
+    "people.txt": "Irena Valdorf founded Keldrith Corporation. She liked it. New York has a harbour. "
+    "Valdorf invented the turbine. "
     "York has a cathedral. Keldrith sells turbines.",
     "<b>odd.txt": 'The parser reads templates such as <script>alert("x")</script> & =1+1 with great care.',
 }
