@@ -18,11 +18,12 @@ from sklearn.metrics import f1_score
 from benchmarks.timing import note, precisions, require
 from relatum.app.config import compose
 from relatum.app.train import recipe_of
-from relatum.backbones.runner import load_pretrained
+from relatum.backbones.pretrained import load_tokenizer
 from relatum.backbones.span_classifier import Backbone
 from relatum.pairs.datasets import load_pairs
 from relatum.pairs.training import pair_classifier
-from relatum.runtime.hardware import has_bf16, keep_freed_memory
+from relatum.runtime.hardware import has_bf16
+from relatum.runtime.machine import keep_freed_memory
 from relatum.training.data import Steps
 from relatum.training.finetuning import FineTuner, PromptData
 from relatum.training.labels import DataSettings, Splits
@@ -58,7 +59,7 @@ def recipe(splits: Splits) -> Curve:
     """A sentence template, batches of 32, AdamW at 2e-5, float32, and every weight tuned."""
     from transformers import AutoModelForSequenceClassification
 
-    tokenizer, _ = load_pretrained(BACKBONE)
+    tokenizer = load_tokenizer(BACKBONE)
     model = AutoModelForSequenceClassification.from_pretrained(BACKBONE, num_labels=len(splits.labels))
 
     def outputs(rows: list[Any]) -> Any:

@@ -19,7 +19,7 @@ import relatum
 from benchmarks.timing import note, paragraphs, require, timed
 from relatum.app.page.server import make_app
 from relatum.backbones.entailment import DEFAULT_MODEL
-from relatum.backbones.runner import load_pretrained
+from relatum.backbones.pretrained import load_model
 
 WORDS, FILE_PARAGRAPHS, BASELINE_SHARE = 8_000_000, 20, 8
 BATCH_SIZE = 64
@@ -62,7 +62,7 @@ def run(corpus: str | None) -> dict[str, Any]:
     shares = [text[core :: cores * BASELINE_SHARE] for core in range(cores)]
     slowest = max(joblib.Parallel(cores)(joblib.delayed(_stock)(pipeline, share) for share in shares))
     note(f"nlp.pipe: {(baseline := slowest * BASELINE_SHARE):.0f} s for {words:,} words")
-    load_pretrained(DEFAULT_MODEL)  # so that no download is timed
+    load_model(DEFAULT_MODEL)  # so that no download is timed
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch, "documents")).mkdir()
         target, environment = Path(scratch, "kb.relatum"), os.environ | {"RELATUM_CACHE": str(Path(scratch, "cache"))}

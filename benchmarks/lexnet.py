@@ -20,7 +20,7 @@ from relatum.pairs.network import PATH_WIDTH, Architecture, PairNetwork
 from relatum.pairs.sources import open_paths
 from relatum.pairs.training import PairData, new_network
 from relatum.runtime.arrays import owners
-from relatum.runtime.hardware import keep_freed_memory
+from relatum.runtime.machine import keep_freed_memory
 from relatum.training.labels import DataSettings
 from relatum.training.row_adam import RowAdam
 from relatum.vectors.published import published_vectors

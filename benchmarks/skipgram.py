@@ -23,7 +23,7 @@ from relatum.patterns.encoders import GAC
 from relatum.patterns.mining import mine_patterns
 from relatum.patterns.skipgram import SkipGram
 from relatum.runtime.arrays import owners, ranges
-from relatum.runtime.hardware import keep_freed_memory
+from relatum.runtime.machine import keep_freed_memory
 from relatum.training.data import Steps
 from relatum.training.learner import Optimization
 from relatum.vectors.stage import VectorSettings, fitted_vectors

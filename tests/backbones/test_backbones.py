@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import relatum
+from relatum.backbones.pretrained import load_model, load_tokenizer
 from relatum.backbones.prompts import Prompter
-from relatum.backbones.runner import load_pretrained, load_tokenizer
 from relatum.training.data import Steps
 from relatum.training.finetuning import PromptExamples
 from tests.conftest import examples
@@ -50,7 +50,7 @@ def marker(train, files, tiny):
 def test_deberta_with_nearby_positions_only_equals_the_library(tiny, length):
     tokens = torch.randint(4, 20, (2, length), generator=torch.Generator().manual_seed(length))
     stock = transformers.AutoModel.from_pretrained(tiny)
-    torch.testing.assert_close(load_pretrained(tiny)[1](tokens)[0], stock(tokens)[0])
+    torch.testing.assert_close(load_model(tiny)(tokens)[0], stock(tokens)[0])
 
 
 @given(st.lists(st.text("dog cat@#[SEP]\n\0", max_size=300), min_size=5, max_size=5), st.booleans())
@@ -152,7 +152,7 @@ def test_a_wrong_backbone_is_refused_at_once(command, small, tiny, tmp_path, mon
 
 def test_a_pickled_backbone_is_never_opened(tiny, tmp_path):
     folder = shutil.copytree(tiny, tmp_path / "pickled")
-    torch.save(load_pretrained(tiny)[1].state_dict(), folder / "pytorch_model.bin")
+    torch.save(load_model(tiny).state_dict(), folder / "pytorch_model.bin")
     (folder / "model.safetensors").unlink()
     with pytest.raises(relatum.RelatumError, match="Cannot load"):
-        load_pretrained(str(folder))
+        load_model(str(folder))

@@ -4,7 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from relatum.backbones.runner import load_pretrained
+from relatum.backbones.pretrained import load_model
 from relatum.training.importance_sampling import sample_by_error, skip_idle_examples
 
 
@@ -25,7 +25,7 @@ def test_the_thinned_gradient_is_unbiased_and_leaves_out_only_easy_examples():
 @pytest.mark.parametrize("weights", [[1, 1, 1, 1], [0, 2, 0, 1], [0, 0, 0, 0]])
 def test_skipping_idle_examples_gives_the_library_s_gradient(tiny, weights, bf16):
     torch.manual_seed(0)
-    stock, tokens, direction = load_pretrained(tiny)[1], torch.randint(4, 20, (4, 9)), torch.randn(4, 9, 32)
+    stock, tokens, direction = load_model(tiny), torch.randint(4, 20, (4, 9)), torch.randn(4, 9, 32)
     skipping = copy.deepcopy(stock)
     skip_idle_examples(skipping)
     for model in (stock, skipping):

@@ -21,7 +21,7 @@ from relatum.app.runs import OUTPUTS, Run, newest_run, recording, shown
 from relatum.app.tracking import tracking
 from relatum.runtime.errors import RelatumError
 from relatum.runtime.ranks import is_follower
-from relatum.storage.model_folder import CHECKPOINTS, HISTORY
+from relatum.storage.model_folder import CHECKPOINTS, HISTORY, TEACHER
 from relatum.storage.safe_writes import atomic
 from relatum.training.results import Result
 
@@ -113,8 +113,9 @@ def recipe_of(config: Config) -> "Recipe":
 
 
 def _copy_progress(earlier: Path, folder: Path) -> None:
-    (folder / CHECKPOINTS).mkdir(exist_ok=True)
-    for path in (*earlier.glob(f"{CHECKPOINTS}/*.ckpt"), *earlier.glob(HISTORY)):
+    names = f"{CHECKPOINTS}/*.ckpt", HISTORY, f"{TEACHER}/{CHECKPOINTS}/*.ckpt"
+    for path in (path for name in names for path in earlier.glob(name)):
+        (folder / path.relative_to(earlier)).parent.mkdir(parents=True, exist_ok=True)
         with atomic(folder / path.relative_to(earlier)) as temporary:
             shutil.copyfile(path, temporary)
 

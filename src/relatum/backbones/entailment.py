@@ -39,11 +39,11 @@ class Entailment:
         return np.asarray(logits[:, ENTAILS] - logits[:, CONTRADICTS])
 
     def _ask(self, pairs: Pairs) -> np.ndarray:
-        labels = {label.lower(): index for label, index in self.runner.config.label2id.items()}
+        labels = {label.lower(): index for label, index in self.runner.config["label2id"].items()}
         if not {"entailment", "neutral", "contradiction"} <= set(labels):
             raise RelatumError(f"{self.name} is no entailment model: its labels are {', '.join(labels)}.")
         rows = np.zeros((len(pairs), len(labels)), np.float32)
-        for items, logits in self.runner.run(list(zip(*pairs, strict=True)), MAX_TOKENS, "Judging"):
+        for items, logits in self.runner.run(pairs, MAX_TOKENS, "Judging"):
             rows[items] = logits
         return rows[:, [labels["entailment"], labels["neutral"], labels["contradiction"]]]
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from relatum.backbones.runner import tokenise
+from relatum.backbones.packs import cut
+from relatum.backbones.tokens import Tokens
 from relatum.runtime.errors import RelatumError
 
 MAX_SPAN, MAX_BETWEEN = 24, 96  # tokens; more are cut from the middle
@@ -55,20 +56,18 @@ class Prompts:
 class Prompter:
     """Users' text is tokenised piece by piece and never read for special tokens, so it cannot pose as a mark."""
 
-    def __init__(self, tokenizer: Any) -> None:
-        self.tokenizer = tokenizer
-        self.start, self.end, self.padding = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id
-        if None in (self.start, self.end, self.padding):
-            raise RelatumError(f"{tokenizer.name_or_path} is no text encoder of BERT's kind, which a backbone must be.")
+    def __init__(self, tokens: Tokens) -> None:
+        if tokens.start is None or tokens.end is None or tokens.padding is None:
+            raise RelatumError("This model is no text encoder of BERT's kind, which a backbone must be.")
+        self.tokens, self.start, self.end, self.padding = tokens, tokens.start, tokens.end, tokens.padding
 
     def _tokens(self, texts: Iterable[str]) -> dict[str, list[int]]:
         distinct = list(dict.fromkeys(texts))
         spaced = [f" {' '.join(text.split())}".rstrip() for text in distinct]
-        rows = tokenise(self.tokenizer, spaced, add_special_tokens=False)["input_ids"]
-        return dict(zip(distinct, rows, strict=True))
+        return {text: row.ids for text, row in zip(distinct, self.tokens.split(spaced), strict=True)}
 
     def _span(self, tokens: list[int]) -> list[int]:
-        return _cut(tokens, MAX_SPAN) or [self.tokenizer.unk_token_id]
+        return cut(tokens, MAX_SPAN) or [self.tokens.unknown or self.end]
 
     def _prompt(self, parts: Sequence[list[int]], y_first: bool) -> Prompt:
         tokens, spans = [self.start], []
@@ -99,11 +98,7 @@ class Prompter:
         for parts, y_first in sentences:
             before, first, between, second, after = (tokens[part] for part in parts)
             a, b = (tokens[sign] for sign in ("#@" if y_first else "@#"))
-            marked = a + self._span(first) + a, _cut(between, MAX_BETWEEN), b + self._span(second) + b
+            marked = a + self._span(first) + a, cut(between, MAX_BETWEEN), b + self._span(second) + b
             kept = before[max(0, len(before) - context) :], *marked, after[:context]
             readings.append([self._prompt(kept, y_first)])
         return Prompts(readings, self.padding)
-
-
-def _cut(tokens: list[int], limit: int) -> list[int]:
-    return tokens if len(tokens) <= limit else tokens[: limit // 2] + tokens[-limit // 2 :]

@@ -1,93 +1,133 @@
-"""The one place that loads a pretrained transformer and runs it: its device, precision and batches."""
+"""The one place that runs a pretrained transformer: its back end, precision and batches."""
 
-import copy
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+__lazy_modules__ = ["relatum.backbones.pretrained"]
+
+import json
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-import torch
 
+from relatum.backbones.compiled import NETWORK, OpenVinoBackend, convert, cpu_precision
+from relatum.backbones.packs import Packs
+from relatum.backbones.pretrained import TorchBackend, load_model, load_tokenizer
+from relatum.backbones.tokens import MIN_WIDTH, Inputs, Tokens
 from relatum.runtime.errors import RelatumError
-from relatum.runtime.hardware import best_device, has_bf16, keep_freed_memory
+from relatum.runtime.machine import has_gpu, keep_freed_memory
 from relatum.runtime.progress import track
-from relatum.storage.cache import file_digest
+from relatum.storage.cache import cached, file_digest, in_use, lookup
 
+log = logging.getLogger(__name__)
+FOLDER, HEAD = "backbone", "head.safetensors"  # of a tuned one, in a model's folder
 BATCH_TOKENS, FEW_BATCHES = 2048, 8
-MIN_BF16_WIDTH = 256  # narrower products gain nothing by it
-Inputs = Mapping[str, np.ndarray]
-_tokenising = threading.Lock()  # a call sets the tokenizer's own truncation
-
-
-class Unavailable(RelatumError):
-    """A pretrained model that cannot be fetched or opened."""
-
-
-class Backend(Protocol):
-    """What does a loaded model's arithmetic."""
-
-    def __call__(self, inputs: Inputs) -> np.ndarray:
-        """The model's first output in float32: its logits, or else its last states."""
-
-
-class TorchBackend:
-    """On the GPU if there is one, and in bfloat16 where that is faster."""
-
-    def __init__(self, model: Any) -> None:
-        is_halved = precision() == "bf16" and model.config.hidden_size >= MIN_BF16_WIDTH
-        self.model = (
-            model.to(best_device(), torch.bfloat16 if is_halved else torch.float32).requires_grad_(False).eval()
-        )
-
-    @torch.inference_mode()
-    def __call__(self, inputs: Inputs) -> np.ndarray:
-        tensors = {name: torch.from_numpy(array).to(self.model.device) for name, array in inputs.items()}
-        return np.asarray(self.model(**tensors)[0].float().cpu().numpy())
+MAX_PADDING = 48  # tokens in a batch: about what another call would cost
+TRIALS = (  # on which a converted model must agree with the original
+    ("In 1987 ", "Harland Mills", " opened an office in ", "Leeds", ", where most of its staff now live."),
+    ("", "Aspirin", " does not inhibit ", "this enzyme", "."),
+    ("If a client connects, ", "the server", " writes a line to ", "postgresql.log", " (see Section 20.8)."),
+)
+MAX_COMPILED = 256  # tokens; past them DeBERTa's relative positions run out, and PyTorch takes over
 
 
 class Runner:
-    def __init__(self, name: str, head: str = "AutoModel") -> None:
-        self.tokenizer, model = load_pretrained(name, head)
-        self.config = model.config
-        self.backend: Backend = TorchBackend(model)
+    """A `packed` model takes the inputs of `Packs` with markers, and any other those of `Tokens`."""
 
-    def batches(
-        self, lengths: np.ndarray, inputs: Callable[[np.ndarray], Inputs], what: str
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Items and their outputs, in batches of one length each, so that no work goes into padding."""
-        batches = []
-        for length in np.unique(lengths):
-            items, size = np.flatnonzero(lengths == length), max(1, BATCH_TOKENS // length)
-            batches += [items[start : start + size] for start in range(0, len(items), size)]
-        if is_long := len(batches) > FEW_BATCHES:
-            keep_freed_memory(True)
-        for items in track(batches, what, "batches", len(batches)):
-            yield items, self.backend(inputs(items))
-        if is_long:
-            keep_freed_memory(False)
+    tokens: Tokens
+    config: dict[str, Any]
+    compiled: OpenVinoBackend | None = None
+
+    @in_use()
+    def __init__(self, name: str, head: str = "AutoModel", packed: bool = False) -> None:
+        def build(folder: Path) -> None:
+            log.info("Converting %s for OpenVINO. This is done once.", Path(name).name)
+            self.tokens.write(folder)
+            (folder / "config.json").write_text(json.dumps(self.config), "utf-8")
+            convert(self._model, self._trials(packed), folder)
+
+        self.name, self.head, key = name, head, {"model": identity(name), "head": head, "packed": packed}
+        if has_gpu() or not self._open(lookup("networks", key)):
+            self.tokens, self.config = Tokens.of(load_tokenizer(name)), self._model.config.to_dict()
+            with suppress(RelatumError):  # a cache that cannot be written
+                if not has_gpu() and self.width >= MIN_WIDTH and self._open(cached("networks", key, build, name)):
+                    del self._model
+
+    def __call__(self, inputs: Inputs) -> np.ndarray:
+        """The model's first output in float32: its logits, or else its last states."""
+        fits = inputs["input_ids"].shape[1] <= MAX_COMPILED
+        return self.compiled(inputs) if self.compiled and fits else self.uncompiled(inputs)
+
+    @cached_property
+    def _model(self) -> Any:
+        return load_model(self.name, self.head)
+
+    @cached_property
+    def uncompiled(self) -> Callable[[Inputs], np.ndarray]:
+        return TorchBackend(self._model)
+
+    @property
+    def width(self) -> int:
+        return int(self.config.get("hidden_size") or self.config.get("dim") or self.config["d_model"])
+
+    def _open(self, folder: Path | None) -> bool:
+        if not (folder and (folder / NETWORK).exists()):
+            return False
+        self.tokens, self.compiled = Tokens.read(folder), OpenVinoBackend(folder)
+        self.config = json.loads((folder / "config.json").read_text("utf-8"))
+        return True
+
+    def _trials(self, packed: bool) -> list[Inputs]:
+        if packed:
+            packs = Packs(self.tokens, TRIALS, markers=True)
+            return [packs.batch(np.array(items)).inputs for items in ([0, 1, 2], [1])]
+        texts = ["".join(parts) for parts in TRIALS]
+        batches: list[Any] = [[(text, texts[1]) for text in texts], texts[1:2], [" ".join(texts * 10)]]
+        most = min(MAX_COMPILED, self.config.get("max_position_embeddings", 512) - 2)
+        return [self.tokens.inputs(self.tokens.split(batch, most)) for batch in batches]
 
     def run(
-        self, sides: Sequence[Sequence[str]], max_tokens: int, what: str
+        self, texts: Sequence[str | tuple[str, str]], max_tokens: int, what: str
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The same for texts, or for pairs of texts given as two `sides`."""
-        rows = tokenise(self.tokenizer, *map(list, sides), truncation=True, max_length=max_tokens)
+        """Places among the texts or pairs of texts, with their logits or else their mean states."""
+        rows = self.tokens.split(texts, max_tokens)
+        for items in batches(np.array(list(map(len, rows))), what):
+            output = self(inputs := self.tokens.inputs([rows[item] for item in items.tolist()]))
+            mask = inputs["attention_mask"][..., None].astype(np.float32)
+            yield items, output if output.ndim == 2 else (output * mask).sum(axis=1) / mask.sum(axis=1)
 
-        def inputs(items: np.ndarray) -> Inputs:
-            return {name: np.array([column[item] for item in items.tolist()]) for name, column in rows.items()}
+    def spans(self, packs: Packs, what: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Places among the packed pairs, with [pairs, spans, width]: the mean state of each of their spans."""
+        for items in batches(packs.lengths, what):
+            batch = packs.batch(items)
+            yield batch.pairs, batch.pool(self(batch.inputs))
 
-        return self.batches(np.array([len(row) for row in rows["input_ids"]]), inputs, what)
 
-
-def tokenise(tokenizer: Any, *sides: list[str], **options: Any) -> Any:
-    """Users' text is never read for special tokens."""
-    with _tokenising:
-        return tokenizer(*sides, split_special_tokens=True, **options)
+def batches(lengths: np.ndarray, what: str) -> Iterator[np.ndarray]:
+    """Items of like length together, so that little work goes into padding."""
+    groups, tokens = list[list[int]](), 0
+    for length, item in sorted(zip(lengths.tolist(), range(len(lengths)), strict=True)):
+        size = length * len(groups[-1]) if groups else BATCH_TOKENS
+        if size + length > BATCH_TOKENS or size - tokens > MAX_PADDING:
+            groups.append([])
+            tokens = 0
+        groups[-1].append(item)
+        tokens += length
+    if is_long := len(groups) > FEW_BATCHES:
+        keep_freed_memory(True)
+    yield from track(map(np.array, groups), what, "batches", len(groups))
+    if is_long:
+        keep_freed_memory(False)
 
 
 def precision() -> str:
-    return "bf16" if has_bf16(best_device().type) else "fp32"
+    if not has_gpu():
+        return cpu_precision()
+    from relatum.runtime.hardware import has_bf16
+
+    return "bf16" if has_bf16("cuda") else "fp32"
 
 
 def identity(name: str) -> list[str]:
@@ -95,39 +135,3 @@ def identity(name: str) -> list[str]:
     folder = Path(name).expanduser()
     files = [file_digest(path) for path in sorted(folder.iterdir()) if path.is_file()] if folder.is_dir() else [name]
     return [precision(), *files]
-
-
-def _load(kind: str, name: str, **options: Any) -> Any:
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    source = str(Path(name).expanduser()) if name.startswith("~") else name
-    try:
-        return getattr(transformers, kind).from_pretrained(source, trust_remote_code=False, **options)
-    except (OSError, ValueError) as error:
-        raise Unavailable(
-            f"Cannot load the pretrained model '{name}': {str(error).splitlines()[0].rstrip('.')}."
-        ) from error
-
-
-def load_tokenizer(name: str) -> Any:
-    return _load("AutoTokenizer", name)
-
-
-def load_pretrained(name: str, head: str = "AutoModel") -> tuple[Any, Any]:
-    """A tokenizer and a float32 model. Only safetensors are read, so no code runs from the files."""
-    tokenizer, model = load_tokenizer(name), _load(head, name, use_safetensors=True, dtype=torch.float32)
-    for module in model.modules():
-        if type(module).__name__ == "DisentangledSelfAttention" and module.relative_attention:
-            module.forward = partial(_attend_nearby, module)
-    return tokenizer, model
-
-
-def _attend_nearby(attention: Any, states: torch.Tensor, *arguments: Any, rel_embeddings: Any, **options: Any) -> Any:
-    """DeBERTa scores each token against all 512 relative positions and then picks a few. Giving it
-    only those that the text has changes no result, and on short texts halves the time."""
-    middle, own = len(rel_embeddings) // 2, copy.copy(attention)  # other threads read other lengths
-    reach = own.pos_ebd_size = min(middle, states.shape[1])
-    nearby = rel_embeddings[middle - reach : middle + reach]
-    return type(own).forward(own, states, *arguments, rel_embeddings=nearby, **options)

@@ -11,11 +11,11 @@ import torch.nn.functional as F
 from annotated_types import Ge, Lt
 from torch import Tensor, nn
 
+from relatum.backbones.pretrained import load_model, load_tokenizer
 from relatum.backbones.prompts import PromptBatch, Prompter, Prompts
-from relatum.backbones.runner import Runner, load_pretrained, load_tokenizer
+from relatum.backbones.runner import FOLDER, HEAD, Runner, batches
+from relatum.backbones.tokens import Tokens
 from relatum.runtime.errors import RelatumError
-
-FOLDER, HEAD = "backbone", "head.safetensors"
 
 
 @dataclass(frozen=True)
@@ -30,16 +30,16 @@ class BackboneSettings:
 
     def check(self) -> None:
         """Refuse what can be known to fail, before the corpus is parsed."""
-        Prompter(load_tokenizer(self.name))
+        Prompter(Tokens.of(load_tokenizer(self.name)))
 
 
 class SpanClassifier(nn.Module):
     """Scores from the mean states of the whole text, of x and of y."""
 
-    def __init__(self, backbone: Any, labels: int) -> None:
+    def __init__(self, backbone: Any, labels: int, spans: int = 3) -> None:
         super().__init__()
         self.backbone = backbone
-        self.head = nn.Linear(3 * backbone.config.hidden_size, labels)
+        self.head = nn.Linear(spans * backbone.config.hidden_size, labels)
         for parameter in self.head.parameters():
             nn.init.zeros_(parameter)  # so that no noise reaches the pretrained layers
 
@@ -64,14 +64,15 @@ def _span_scores(states: Tensor, batch: PromptBatch, weight: Tensor, bias: Tenso
 class Backbone:
     """One that is being fine-tuned."""
 
+    tokenizer: Any
     prompter: Prompter
     network: SpanClassifier
 
     @classmethod
     def new(cls, settings: BackboneSettings, labels: int) -> Self:
         """Only the upper layers learn. The embeddings alone are half of the weights, and gain little by it."""
-        tokenizer, backbone = load_pretrained(settings.name)
-        prompter = Prompter(tokenizer)
+        tokenizer, backbone = load_tokenizer(settings.name), load_model(settings.name)
+        prompter = Prompter(Tokens.of(tokenizer))
         if backbone.config.is_encoder_decoder:
             raise RelatumError(f"{settings.name} has a decoder. A backbone must be a text encoder of BERT's kind.")
         network = SpanClassifier(backbone.requires_grad_(False), labels)
@@ -80,27 +81,31 @@ class Backbone:
         for module in backbone.modules():
             if isinstance(module, nn.Dropout):
                 module.p = settings.dropout
-        return cls(prompter, network)
+        return cls(tokenizer, prompter, network)
 
     def write(self, folder: Path) -> None:
-        """In float16, which halves the size. The network is left rounded likewise."""
-        self.prompter.tokenizer.save_pretrained(folder / FOLDER)
-        self.network.backbone.half().save_pretrained(folder / FOLDER)
-        self.network.backbone.float()
-        safetensors.torch.save_file(self.network.head.state_dict(), folder / HEAD)
+        write_backbone(folder, self.tokenizer, self.network)
+
+
+def write_backbone(folder: Path, tokenizer: Any, network: SpanClassifier) -> None:
+    """In float16, which halves the size. The network is left rounded likewise."""
+    tokenizer.save_pretrained(folder / FOLDER)
+    network.backbone.half().save_pretrained(folder / FOLDER)
+    network.backbone.float()
+    safetensors.torch.save_file(network.head.state_dict(), folder / HEAD)
 
 
 class SavedBackbone:
     def __init__(self, folder: Path) -> None:
         self.runner, self.head = Runner(str(folder / FOLDER)), safetensors.torch.load_file(folder / HEAD)
-        self.prompter = Prompter(self.runner.tokenizer)
+        self.prompter = Prompter(self.runner.tokens)
 
     def scores(self, prompts: Prompts) -> np.ndarray:
-        def inputs(items: np.ndarray) -> dict[str, np.ndarray]:
-            batch = prompts.batch(items)
-            return {"input_ids": batch.tokens.numpy(), "attention_mask": batch.mask.numpy()}
-
         scores = np.zeros((len(prompts.lengths), len(self.head["bias"])), np.float32)
-        for items, states in self.runner.batches(prompts.lengths, inputs, "Reading"):
-            scores[items] = _span_scores(torch.from_numpy(states), prompts.batch(items), **self.head).numpy()
+        for items in batches(prompts.lengths, "Reading"):
+            batch = prompts.batch(items)
+            inputs = {"input_ids": batch.tokens.numpy(), "attention_mask": batch.mask.numpy()}
+            types = {"token_type_ids": np.zeros_like(batch.mask.numpy())} if self.runner.tokens.has_types else {}
+            states = torch.from_numpy(self.runner(inputs | types))
+            scores[items] = _span_scores(states, batch, **self.head).numpy()
         return scores

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 
-from relatum.backbones.runner import Unavailable
+from relatum.backbones.tokens import Unavailable
 from relatum.graph.store import Connection
 from relatum.patterns.clustering import Budget
 from relatum.patterns.model import PatternModel

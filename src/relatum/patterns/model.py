@@ -13,7 +13,7 @@ import safetensors.torch
 import torch
 
 from relatum.backbones.entailment import entailment_model
-from relatum.backbones.runner import Unavailable
+from relatum.backbones.tokens import Unavailable
 from relatum.patterns import clustering
 from relatum.patterns.direction import exchange_order
 from relatum.patterns.encoders import ENCODERS, NoComp, PatternBatch

@@ -1,16 +1,12 @@
 """Getting the most from this processor."""
 
-import ctypes
 import functools
-import platform
 
 import torch
 import torch.nn.functional as F
 
 MIN_CONVOLVED_ROWS = 256
 FOR_ONEDNN = (2, 1)  # a dilation that does nothing; without one, a single thread gets a slower 1 × 1 convolution
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
-LARGEST_REUSED = 32 << 20  # bytes; glibc allows no more
 
 
 @functools.cache
@@ -39,14 +35,3 @@ def linear(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None =
     image = rows[None, None].permute(0, 3, 1, 2)
     product = F.conv2d(image, weight[:, :, None, None], bias, dilation=FOR_ONEDNN)
     return product.permute(0, 2, 3, 1).reshape(len(rows), -1)
-
-
-def keep_freed_memory(keep: bool) -> None:
-    """glibc hands a step's freed tensors back to the system, and the next step faults them in again,
-    page by page. For a transformer that is a third of the time."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED)
-        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1 if keep else 2 * LARGEST_REUSED)
-        if not keep:
-            libc.malloc_trim(0)

@@ -11,7 +11,7 @@ from relatum.patterns.similarity import spearman
 from relatum.runtime.errors import RelatumError
 from relatum.sentences import datasets
 from relatum.sentences.marks import Marked
-from relatum.sentences.model import SentenceModel
+from relatum.sentences.model import ParsingModel, SentenceModel
 from relatum.sentences.scores import macro_f1, per_relation, relation_of
 from relatum.sentences.training import new_featuriser, tuned_svm
 from relatum.training import scores
@@ -45,7 +45,7 @@ def _evaluate_encoder(task: Evaluation, encoder: PatternModel) -> Result:
     scorer, settings, grid = tuned_svm(featuriser, splits, task.seed)
     settings |= {"labels": splits.labels, "null": splits.labels.null}
     result = _score(
-        task, SentenceModel(replace(encoder.saved, grain="sentences", name="svm", settings=settings), scorer), rows
+        task, ParsingModel(replace(encoder.saved, grain="sentences", name="svm", settings=settings), scorer), rows
     )
     result.metrics["val_macro_f1"] = grid[0]["macro_f1"]
     if task.data.path is None and featuriser.encoder:
@@ -70,7 +70,7 @@ def _score(task: Evaluation, model: SentenceModel, rows: list[Labelled[Marked]])
         for row, answer in zip(rows, answers, strict=True)
     ]
     (task.folder / "answers.txt").write_text("".join(f"{p['id']}\t{p['predicted']}\n" for p in predictions), "utf-8")
-    featuriser = getattr(model.scorer, "featuriser", None)
+    featuriser = getattr(getattr(model, "scorer", None), "featuriser", None)
     labels = {"model": model.name, "encoder": featuriser and featuriser.labels["encoder"], "features": model.features}
     return Result(
         {"macro_f1": macro_f1(given, gold, model.labels.null), "sentences": len(rows)}, tables, predictions, labels

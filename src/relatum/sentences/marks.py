@@ -1,10 +1,11 @@
 """Sentences with two marked entities."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from relatum.documents.paragraphs import MAX_PARAGRAPH, tidy
+from relatum.records import Evidence
 from relatum.runtime.errors import RelatumError
 
 MARK = re.compile(r"<\s*(/?)\s*e([12])\s*>", re.IGNORECASE)
@@ -52,6 +53,15 @@ class Marked:
         """The text of e1 and of e2."""
         first, second = self.parts[1].strip(), self.parts[3].strip()
         return (second, first) if self.is_reversed else (first, second)
+
+    @property
+    def exchanged(self) -> Self:
+        return replace(self, is_reversed=not self.is_reversed)
+
+    def evidence(self) -> Evidence:
+        """Without a parse, the words between the entities stand in for the path."""
+        first, second = "YX" if self.is_reversed else "XY"
+        return Evidence("", " ".join([first, *self.parts[2].split(), second]), str(self))
 
     def __str__(self) -> str:
         before, first, between, second, after = self.parts

@@ -1,5 +1,8 @@
 """A trained classifier of marked sentences, ready to use."""
 
+__lazy_modules__ = ["relatum.sentences.candidates", "relatum.sentences.parsing", "relatum.sentences.scorers"]
+
+import pkgutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,14 +27,27 @@ from relatum.training.calibration import softmax
 from relatum.training.links import TOP, Found, RelationModel, best_links, labelled, relations_among
 
 BATCH = 1000
+UNPARSED = {"student": "student:StudentModel", "described": "described.model:DescribedModel"}
 
 
 class SentenceModel(RelationModel):
-    def __init__(self, saved: SavedModel, scorer: Scorer | None = None) -> None:
+    def __init__(self, saved: SavedModel) -> None:
         super().__init__(saved)
-        self.scorer = scorer or SCORERS[saved.settings["scorer"]](saved)
         self.features: str | None = saved.settings["features"]  # a backbone has none
-        self._directed, self._pipeline = are_directed(self.labels), Path()
+        self.is_directed, self._pipeline = are_directed(self.labels), Path()
+
+    def read(self, sentences: Sequence[Marked], in_text: bool) -> tuple[np.ndarray, list[Evidence]]:
+        """Scores, in which labels with a direction run in the order of the text.
+
+        Pairs `in_text` are candidates: none is denied, and most hold no relation.
+        """
+        raise NotImplementedError
+
+    @property
+    def pipeline(self) -> Path:
+        if not (self._pipeline.is_absolute() and self._pipeline.exists()):
+            self._pipeline = find_pipeline(self.saved.settings["pipeline"])
+        return self._pipeline
 
     def predict(self, items: Iterable[object]) -> list[Prediction]:
         marked = []
@@ -43,23 +59,21 @@ class SentenceModel(RelationModel):
         return self.predict_marked(marked)
 
     def predict_marked(self, sentences: Sequence[Marked]) -> list[Prediction]:
-        chances, evidence = self._score(sentences)
+        chances, evidence = self.chances(sentences)
         return [
             Prediction(*outcome, [own]) for outcome, own in zip(labelled(chances, self.labels), evidence, strict=True)
         ]
 
     @in_use()
-    def _score(self, sentences: Sequence[Marked]) -> tuple[np.ndarray, list[Evidence]]:
-        if not (self._pipeline.is_absolute() and self._pipeline.exists()):
-            self._pipeline = find_pipeline(self.saved.settings["pipeline"])
+    def chances(self, sentences: Sequence[Marked], in_text: bool = False) -> tuple[np.ndarray, list[Evidence]]:
         parts, evidence, starts = [np.zeros((0, len(self.labels)), np.float32)], [], range(0, len(sentences), BATCH)
         for start in track(starts, "Classifying", "batches", len(starts)):
-            parsed = parse(sentences[start : start + BATCH], self._pipeline, entity_types=self.features == "full")
-            parts.append(scores := self.scorer(parsed))
-            if self._directed:
-                exchanged = [sentence.marked.is_reversed for sentence in parsed]
+            scores, own = self.read(some := sentences[start : start + BATCH], in_text)
+            if self.is_directed:
+                exchanged = [sentence.is_reversed for sentence in some]
                 scores[exchanged] = scores[exchanged][:, mirror_numbers(self.labels)]
-            evidence += [sentence.evidence() for sentence in parsed]
+            parts.append(scores)
+            evidence += own
         return softmax(np.concatenate(parts) / self.saved.settings["temperature"]), evidence
 
     def links_in(self, text: Annotated, min_probability: float, terms: Sequence[str] = ()) -> Iterator[Found]:
@@ -69,9 +83,9 @@ class SentenceModel(RelationModel):
             for sentence, a, b, marked in candidate_pairs(text)
             if not named or {lemmas[a[-1]].lower(), lemmas[b[-1]].lower(), *map(str.lower, marked.entities)} & named
             # Where labels carry no direction, either entity may be e1.
-            for reading in ([marked] if self._directed else [marked, replace(marked, is_reversed=True)])
+            for reading in ([marked] if self.is_directed else [marked, marked.exchanged])
         ]
-        chances, evidence = self._score([marked for *_, marked in candidates])
+        chances, evidence = self.chances([marked for *_, marked in candidates], in_text=True)
         found: dict[tuple[str, int, int], Found] = {}
         for row, label, probability in sorted(self.relations_held(chances, min_probability), key=lambda held: held[2]):
             (sentence, a, b, marked), (relation, is_inverted) = candidates[row], undirect(label)
@@ -102,4 +116,19 @@ class SentenceModel(RelationModel):
         return links
 
 
-load = SentenceModel
+class ParsingModel(SentenceModel):
+    """One whose features or evidence come from each sentence's tree."""
+
+    def __init__(self, saved: SavedModel, scorer: "Scorer | None" = None) -> None:
+        super().__init__(saved)
+        self.scorer = scorer or SCORERS[saved.settings["scorer"]](saved)
+
+    def read(self, sentences: Sequence[Marked], in_text: bool) -> tuple[np.ndarray, list[Evidence]]:
+        parsed = parse(sentences, self.pipeline, entity_types=self.features == "full")
+        return self.scorer(parsed), [sentence.evidence() for sentence in parsed]
+
+
+def load(saved: SavedModel) -> SentenceModel:
+    own = UNPARSED.get(saved.settings["scorer"])
+    model: SentenceModel = pkgutil.resolve_name(f"relatum.sentences.{own}")(saved) if own else ParsingModel(saved)
+    return model

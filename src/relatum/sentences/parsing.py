@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from relatum.annotation.annotated import PARSED
+from relatum.annotation.annotated import PARSED, Annotated
+from relatum.annotation.modality import denies_a_link
+from relatum.annotation.trees import Trees
 from relatum.documents.paragraphs import tidy
 from relatum.records import Evidence
 from relatum.runtime.arrays import offsets_of
@@ -79,20 +81,31 @@ def _text(marked: Marked) -> str:
     return tidy(text)
 
 
-def _parse_chunk(sentences: Sequence[Marked], pipeline: Path, entity_types: bool) -> Iterator[Parsed]:
-    """A text is parsed once, however many pairs of entities are marked in it."""
+def denied(sentences: Sequence[Marked], pipeline: Path) -> list[bool]:
+    """Whether each sentence denies what joins its entities."""
+    text, numbers, bounds, edges = _locate(sentences, pipeline)
+    trees = Trees(text)
+    return [denies_a_link(trees, *lasts) for lasts in (bounds[numbers, None] + edges[:, 1::2] - 1).tolist()]
+
+
+def _locate(sentences: Sequence[Marked], pipeline: Path) -> tuple[Annotated, list[int], np.ndarray, np.ndarray]:
+    """The distinct texts parsed, each sentence's number among them, their first tokens, and the entities' in them."""
     from relatum.annotation.annotator import shared_annotator
 
     distinct: dict[str, int] = {}
     numbers = [distinct.setdefault(_text(sentence), len(distinct)) for sentence in sentences]
     text = shared_annotator(pipeline, True)(list(distinct))
-    assert text.head is not None
     # Counting characters other than spaces finds each part's tokens, however the spaces fell.
     letters, starts = offsets_of(text["word"].map(len)), offsets_of(np.array(list(map(_letters, distinct))))
     sizes = np.array([[_letters(tidy(part)) for part in sentence.parts[:4]] for sentence in sentences])
     bounds = np.searchsorted(letters, starts)
     edges = np.searchsorted(letters, starts[numbers, None] + sizes.cumsum(axis=1)) - bounds[numbers, None]
+    return text, numbers, bounds, edges
 
+
+def _parse_chunk(sentences: Sequence[Marked], pipeline: Path, entity_types: bool) -> Iterator[Parsed]:
+    text, numbers, bounds, edges = _locate(sentences, pipeline)
+    assert text.head is not None
     spans = [slice(*pair) for pair in pairwise(bounds.tolist())]
     words, lemmas, tags, pos, deps = (text[name].strings() for name in PARSED)
     types = _entity_types([words[span] for span in spans], pipeline) if entity_types else [[]] * len(spans)

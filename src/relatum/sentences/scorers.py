@@ -13,6 +13,7 @@ from relatum.sentences.kernel import KernelMachine
 from relatum.sentences.marks import Marked
 from relatum.sentences.parsing import Parsed
 from relatum.sentences.scores import are_directed
+from relatum.sentences.student import y_first
 from relatum.storage.model_folder import SavedModel
 from relatum.training.labels import Labels
 
@@ -41,9 +42,8 @@ class RankingScorer:
 
 
 def marked_prompts(prompter: Prompter, sentences: Sequence[Marked], labels: Labels, context: int) -> Prompts:
-    """Labels with a direction are mirrored in place of the entities, so the first is then always x."""
-    directed = are_directed(labels)
-    return prompter.sentences([(s.parts, s.is_reversed and not directed) for s in sentences], context)
+    sides = y_first(sentences, are_directed(labels)).astype(bool).tolist()
+    return prompter.sentences([(s.parts, side) for s, side in zip(sentences, sides, strict=True)], context)
 
 
 class MarkerScorer:
@@ -52,7 +52,9 @@ class MarkerScorer:
         self.labels = Labels(saved.settings["labels"], saved.settings["null"])
 
     def __call__(self, sentences: Sequence[Parsed]) -> np.ndarray:
-        marked = [sentence.marked for sentence in sentences]
+        return self.scores([sentence.marked for sentence in sentences])
+
+    def scores(self, marked: Sequence[Marked]) -> np.ndarray:
         return self.backbone.scores(marked_prompts(self.backbone.prompter, marked, self.labels, self.context))
 
 

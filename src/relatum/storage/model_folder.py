@@ -19,6 +19,7 @@ BUILTIN = Path(__file__).parents[1] / "builtin"
 DESCRIPTION, CARD = "model.json", "README.md"
 # Beside the model's folder: the run's labelled examples, where its corpus is, its curves and its checkpoints.
 DATA, CORPUS, HISTORY, CHECKPOINTS = "data.parquet", "corpus.json", "history.csv", "checkpoints"
+TEACHER = "teacher"  # a student's, where the run trained it too
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ RARITY = 0.2
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
-    import torch
-
-    return torch.from_numpy(scores).softmax(dim=1, dtype=torch.float64).numpy()
+    weights = np.exp(scores.astype(np.float64) - scores.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def fit_weights(scorers: Sequence[np.ndarray], gold: np.ndarray) -> list[float]:

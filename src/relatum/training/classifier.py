@@ -77,4 +77,4 @@ class Classifier(Learner):
         return super().validate(data)
 
     def temperature(self) -> float:
-        return fit_temperature(*self.held_out_scores)
+        return fit_temperature(*(torch.cat(parts).numpy() for parts in zip(*self.held_out, strict=True)))

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from relatum.backbones.prompts import Prompts
-from relatum.backbones.runner import MIN_BF16_WIDTH
 from relatum.backbones.span_classifier import SpanClassifier
+from relatum.backbones.tokens import MIN_WIDTH
 from relatum.runtime.hardware import has_bf16
 from relatum.training.classifier import Classifier, LabelledBatch
 from relatum.training.data import ExampleData
@@ -65,7 +65,7 @@ class FineTuner(Classifier):
 
     @property
     def gains_by_bf16(self) -> bool:  # type: ignore[override]
-        return bool(self.network.backbone.config.hidden_size >= MIN_BF16_WIDTH)
+        return bool(self.network.backbone.config.hidden_size >= MIN_WIDTH)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         rates = {layer: LAYER_DECAY**depth for depth, layer in enumerate(reversed(self.network.layers))}

@@ -15,8 +15,9 @@ ALWAYS_KEPT = 0.25  # the error, 1 − P(gold), from which an example is never l
 
 
 def sample_by_error(scores: Tensor, labels: Tensor) -> None:
-    """Have the gradient of `scores` drawn in this way."""
-    errors = 1 - scores.detach().softmax(dim=1).gather(1, labels[:, None])
+    """Have the gradient of `scores` drawn in this way. `labels` are numbers, or a teacher's probabilities."""
+    targets = labels if labels.ndim == 2 else F.one_hot(labels, scores.shape[1])
+    errors = (scores.detach().softmax(dim=1) - targets).abs().sum(dim=1, keepdim=True) / 2
     chances = (errors / ALWAYS_KEPT).clamp(max=1)
     weights = torch.where(torch.rand_like(chances) < chances, 1 / chances, 0)
     scores.register_hook(lambda gradient: gradient * weights)

@@ -14,7 +14,7 @@ from pytorch_lightning.strategies import ParallelStrategy
 from torch import Tensor, nn
 
 from relatum.runtime.errors import RelatumError
-from relatum.runtime.hardware import keep_freed_memory
+from relatum.runtime.machine import keep_freed_memory
 from relatum.training.data import ExampleData, Step
 from relatum.training.row_adam import RowAdam, RowTable
 

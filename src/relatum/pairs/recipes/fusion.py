@@ -38,16 +38,19 @@ class Fusion(LexNet):
         return super().train(job)
 
     def fit(self, job: Job, classifier: Classifier, data: PairData, splits: Splits[Pair]) -> Fitted:
+        halves = {"val_lexnet_f1": job.fit(classifier, data, "lexnet")[classifier.monitor]}
+        backbone, tuner, figures = self.tune(job, splits)
+        halves["val_backbone_f1"] = figures[tuner.monitor]
+        last_layers = [classifier.network.get_submodule("classifier")[-1], backbone.network.head]  # type: ignore[index]
+        return Fitted(stack([classifier, tuner], last_layers) | halves, 1.0, backbone)
+
+    def tune(self, job: Job, splits: Splits[Pair]) -> tuple[Backbone, Classifier, dict[str, float]]:
         def read(rows: list[Labelled[Pair]]) -> tuple[Prompts, np.ndarray]:
             return backbone.prompter.pairs([row.item for row in rows]), splits.numbers(rows)
 
-        halves = {"val_lexnet_f1": job.fit(classifier, data, "lexnet")[classifier.monitor]}
         backbone = Backbone.new(self.backbone, len(splits.labels))
         tuner = pair_classifier(backbone.network, self.optimizer, splits.labels, self.unscored, FineTuner)
-        prompts = PromptData(splits, read, self.optimizer.batch_size, self.seed)
-        halves["val_backbone_f1"] = job.fit(tuner, prompts)[tuner.monitor]
-        last_layers = [classifier.network.get_submodule("classifier")[-1], backbone.network.head]  # type: ignore[index]
-        return Fitted(stack([classifier, tuner], last_layers) | halves, 1.0, backbone)
+        return backbone, tuner, job.fit(tuner, PromptData(splits, read, self.optimizer.batch_size, self.seed))
 
 
 @torch.no_grad()

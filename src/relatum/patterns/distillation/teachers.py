@@ -17,9 +17,9 @@ def sentence_vectors(name: str, patterns: Sequence[str]) -> np.ndarray:
     teacher, texts = functools.cache(lambda: Runner(name)), list(map(statement, patterns))
 
     def encode(places: list[int]) -> np.ndarray:
-        vectors = np.zeros((len(places), teacher().config.hidden_size), np.float32)
-        for items, states in teacher().run([[texts[place] for place in places]], MAX_TOKENS, "Encoding patterns"):
-            vectors[items] = unit_length(states.mean(axis=1))
+        vectors = np.zeros((len(places), teacher().width), np.float32)
+        for items, states in teacher().run([texts[place] for place in places], MAX_TOKENS, "Encoding patterns"):
+            vectors[items] = unit_length(states)
         return vectors
 
     vectors = remembered({"encoder": identity(name)}, name, texts, encode).astype(np.float32)
