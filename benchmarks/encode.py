@@ -16,7 +16,7 @@ import relatum
 from benchmarks.timing import note, precisions, require, timed
 from relatum.patterns.similarity import spearman
 from relatum.patterns.windows import PATTERNS
-from relatum.vectors.table import unit_length
+from relatum.runtime.arrays import unit_length
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
 SAMPLE, BATCHES = 2000, (64, 256)

@@ -5,7 +5,7 @@ defaults:
   - data: auto
   - logger: wandb
 
-task: similarity  # or pairs, semeval, facts
+task: similarity  # or pairs, semeval, facts, fewrel
 run: null  # the newest finished run that suits the task
 against: null
 features: null  # for the SVM that task=semeval fits on a pattern run; null is embeddings

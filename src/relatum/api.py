@@ -1,8 +1,9 @@
 """The public functions. Each imports what it needs, so that `import relatum` is quick."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from relatum.graph.graph import Graph
 from relatum.records import Fact
@@ -47,6 +48,25 @@ def extract(
     first, *more = map(str, documents)
     settings = CorpusSettings(first, tuple(more), pipeline=pipeline, workers=workers, scheduler=scheduler)
     return extraction.from_corpus(settings, whole, min_confidence)
+
+
+def describe(
+    relations: str | Path | Mapping[str, Any],
+    examples: str | Path | Iterable[Any] | None = None,
+    corpus: str | Path | Iterable[Any] | None = None,
+    *,
+    judge: str | None = None,
+    encoder: str | None = None,
+    pipeline: str = "en_core_web_sm",
+) -> Model:
+    """A sentence model of relations that are described in words, such as `{"inhibits": "X inhibits Y"}`.
+
+    `examples` are marked sentences with labels. Given a `corpus`, of documents or of marked sentences, a small
+    student learns from the `judge`'s answers on it, and the model is that student.
+    """
+    from relatum.sentences.described import making
+
+    return making.describe(relations, examples, corpus, judge, encoder, pipeline)
 
 
 def build_graph(

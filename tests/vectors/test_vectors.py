@@ -8,10 +8,10 @@ import torch.nn.functional as F
 
 from relatum import RelatumError
 from relatum.annotation.shards import CorpusSettings, annotate
+from relatum.runtime.arrays import unit_length
 from relatum.vectors.binary import read_binary
 from relatum.vectors.published import published_vectors
 from relatum.vectors.stage import VectorSettings, fitted_vectors
-from relatum.vectors.table import unit_length
 from relatum.vectors.word2vec import END, train_windows
 from tests.toy import EVENTS, PLACES
 

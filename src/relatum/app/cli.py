@@ -78,6 +78,28 @@ def extract(
 
 
 @app.command()
+def describe(
+    relations: Annotated[
+        Path, typer.Argument(help="A table of relation, description and, if you like, x and y kinds.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.", show_default=False)],
+    examples: Annotated[Path | None, typer.Option(help="Marked sentences with labels.")] = None,
+    corpus: Annotated[list[str] | None, typer.Option(help="Text like yours, to make a fast model from.")] = None,
+    judge: Annotated[str | None, typer.Option(help="Another entailment model, by name or folder.")] = None,
+    encoder: Annotated[str | None, typer.Option(help="Another small BERT, by name or folder.")] = None,
+    pipeline: Pipeline = "en_core_web_sm",
+) -> None:
+    """Make a model of your own relations from descriptions, such as "X inhibits Y"."""
+    from relatum import api
+    from relatum.storage.model_folder import check_vacant
+
+    check_vacant(output, "described")
+    output.resolve().parent.mkdir(parents=True, exist_ok=True)
+    api.describe(relations, examples, corpus or None, judge=judge, encoder=encoder, pipeline=pipeline).save(output)
+    print(f"Use it with: relatum discover {output} --corpus DOCS", file=sys.stderr)
+
+
+@app.command()
 def train() -> None:
     """Train a model: relatum train model=gac dim=500 -m"""
 

@@ -32,7 +32,8 @@ TASKS = {
     "similarity": Task("patterns", ("patterns",), "gac", "relpatsim"),
     "pairs": Task("pairs", ("pairs",), "lexnet", None),
     "semeval": Task("sentences", ("patterns", "sentences"), "gac", "semeval"),
-    "facts": Task("facts", (), "", "benchie and carb"),
+    "facts": Task("facts", (), "extract", "benchie and carb"),
+    "fewrel": Task("sentences.described", (), "described", "val_wiki"),
 }
 
 
@@ -51,9 +52,7 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
             if config[key] and config["task"] != needed:
                 raise RelatumError(f"{key}= goes with task={needed}.")
         if not task.grains and (config["run"] or config["data"]["path"]):
-            raise RelatumError(
-                f"task={config['task']} scores Relatum's own rules on its benchmarks, and takes no run= or data.path=."
-            )
+            raise RelatumError(f"task={config['task']} needs no training, and takes no run= or data.path=.")
         saved = open_model(str(config["run"] or _default_run(task, config))) if task.grains else None
         if saved and saved.grain not in task.grains:
             raise RelatumError(
@@ -67,7 +66,7 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         own_data = trained.labels.get("data") or task.default_data
         labels = {
             "task": config["task"],
-            "model": saved.name if saved else "extract",
+            "model": saved.name if saved else task.default_model,
             "data": train.data_label(config["data"], own_data),
         }
         record |= {"sweep": sweep, "labels": trained.labels | labels} | ({"model": str(saved.folder)} if saved else {})

@@ -18,6 +18,7 @@ OUTPUTS = Path("outputs")
 RECORD, METRICS, ANALYSIS, SWEEP = "run.json", "metrics.json", "analysis.json", "sweep.json"
 PREDICTIONS = "predictions.tsv"
 HEADLINES = {"similarity": "spearman", "pairs": "weighted_f1", "semeval": "macro_f1", "facts": "benchie_f1"}
+HEADLINES["fewrel"] = "macro_f1"
 
 
 @dataclass(frozen=True)

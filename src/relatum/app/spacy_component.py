@@ -1,6 +1,5 @@
 """The spaCy component `relatum`, which gives `doc._.relations` and `doc._.facts`."""
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +15,7 @@ from relatum.annotation.annotated import Annotated, Token, source_table
 from relatum.facts.extraction import likely_facts
 from relatum.records import Fact, Relation, Source
 from relatum.runtime.errors import RelatumError
-from relatum.storage.model_folder import model_files, remove_model
+from relatum.storage.model_folder import copy_model
 from relatum.training.links import RelationModel
 
 MAX_BATCH = 64
@@ -71,12 +70,7 @@ class RelationFinder:
         return model if isinstance(model, RelationModel) else model.refuse("The component", "pairs or sentences")
 
     def to_disk(self, path: Path, exclude: Iterable[str] = ()) -> None:
-        folder, target = self.classifier.folder, Path(path).resolve()
-        if folder != target:
-            remove_model(target)
-            for file in filter(Path.exists, reversed(model_files(folder))):
-                (target / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, target / file.relative_to(folder))
+        copy_model(self.classifier.folder, Path(path).resolve())
 
     def from_disk(self, path: Path, exclude: Iterable[str] = ()) -> Self:
         if Path(path).is_dir():

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from relatum.runtime.errors import RelatumError
 from relatum.storage.answers import remembered
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-MAX_TOKENS = 128
+MAX_TOKENS = 224
 ENTAILS, NEUTRAL, CONTRADICTS = range(3)
 Pairs = Sequence[tuple[str, str]]
 
@@ -37,6 +38,20 @@ class Entailment:
         """log P(entails) − log P(contradicts)"""
         logits = self.logits(pairs)
         return np.asarray(logits[:, ENTAILS] - logits[:, CONTRADICTS])
+
+    def odds(self, pairs: Pairs) -> np.ndarray:
+        """log P(entails) − log P(anything else)"""
+        logits = self.logits(pairs)
+        return np.asarray(logits[:, ENTAILS] - np.logaddexp(logits[:, NEUTRAL], logits[:, CONTRADICTS]))
+
+    def tokens_per_second(self) -> float:
+        """On this machine, now."""
+        inputs = self.runner.tokens.inputs(
+            self.runner.tokens.split([("Some words. " * 10, "Others.")] * 16, MAX_TOKENS)
+        )
+        start = time.perf_counter()
+        self.runner(inputs)
+        return inputs["input_ids"].size / (time.perf_counter() - start)
 
     def _ask(self, pairs: Pairs) -> np.ndarray:
         labels = {label.lower(): index for label, index in self.runner.config["label2id"].items()}

@@ -17,8 +17,8 @@ MAX_TEXT = 160  # tokens; of a longer sentence, a pair reads only what is near i
 MAX_PARTS = 24, 24, 60, 24, 24  # tokens then kept before, in, between, in and after the spans
 MAX_PAIRS = 24  # in one pack
 NEAR = 3  # tokens on each side that count among the words that join a pair
-FIRST, SECOND, JOINING = range(3)  # a pair's spans; its markers follow
-SPANS, TOKEN_TYPES = 5, 3
+SPANS = 5  # of a pair: the first, the second, the words that join them and, if it has markers, each of those
+TOKEN_TYPES = 3  # text, and the two markers
 Bounds = tuple[int, int, int, int]  # where the two spans start and end
 
 

@@ -10,9 +10,9 @@ import torch
 
 from relatum.pairs.bags import Bags
 from relatum.pairs.network import UNKNOWN, PairBatch
-from relatum.runtime.arrays import offsets_of, owners, runs_at
+from relatum.runtime.arrays import offsets_of, owners, runs_at, unit_length
 from relatum.training.prefix_tree import PrefixTree
-from relatum.vectors.table import WordVectors, unit_length
+from relatum.vectors.table import WordVectors
 
 
 @dataclass(frozen=True)

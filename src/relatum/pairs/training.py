@@ -11,13 +11,13 @@ from relatum.pairs.bags import Bags
 from relatum.pairs.inputs import PairInputs, Symbols, term_vectors
 from relatum.pairs.network import NODE_WIDTHS, PATH_WIDTH, Architecture, PairNetwork
 from relatum.pairs.terms import Pair
-from relatum.runtime.arrays import runs_at
+from relatum.runtime.arrays import runs_at, unit_length
 from relatum.training import scores
 from relatum.training.classifier import Classifier, LabelledExamples
 from relatum.training.data import ExampleData
 from relatum.training.labels import Splits
 from relatum.training.learner import Optimization
-from relatum.vectors.table import WordVectors, resize, unit_length
+from relatum.vectors.table import WordVectors, resize
 
 MIN_LEMMA_PAIRS = 2  # rarer lemmas are read as unknown, which is how that row gets trained
 WORD_RATE = 0.3

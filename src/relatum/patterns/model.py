@@ -23,12 +23,13 @@ from relatum.patterns.slots import split_slots
 from relatum.patterns.spelling import guess_vectors
 from relatum.patterns.windows import FORMS, PATTERNS
 from relatum.records import Cluster
+from relatum.runtime.arrays import unit_length
 from relatum.runtime.errors import RelatumError
 from relatum.storage.model_folder import SavedModel, model_files
 from relatum.storage.safe_writes import check_target, writing_text
 from relatum.storage.tables import Column, cells_of
 from relatum.training.model import Matrix, Model, Vector
-from relatum.vectors.table import WordVectors, read_rows, unit_length
+from relatum.vectors.table import WordVectors, read_rows
 
 PHRASE = {
     "phrase": Column(("phrase", "pattern", "relation", "predicate", "phrases", "patterns", "relations",

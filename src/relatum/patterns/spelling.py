@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from relatum.vectors.table import unit_length
+from relatum.runtime.arrays import unit_length
 
 BUCKETS, SIZES, RIDGE = 6144, (3, 4, 5, 6), 1.0
 OWN_SHARE = 0.5  # of the squared length: enough that two unknown words are never taken for one

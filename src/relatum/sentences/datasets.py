@@ -3,7 +3,7 @@
 import io
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from relatum.runtime.errors import RelatumError, error_at
 from relatum.sentences.marks import MARK, Marked
 from relatum.sentences.scores import mirror
-from relatum.storage.tables import Column, Layout, parse_table, read_bytes, usable_rows
+from relatum.storage.tables import Column, Layout, cells_of, parse_table, read_bytes, usable_rows
 from relatum.storage.tables.grids import is_binary_table
 from relatum.storage.text_files import decode_lines
 from relatum.training import labels
@@ -49,7 +49,7 @@ def read_entries(path: Path, labelled: bool, layout: Layout) -> list[Entry]:
     def entry(row: _Row) -> Entry:
         line, sentence, label, cells = row
         has_positions = not MARK.search(sentence) and ("subj_start" in cells or {"h", "t"} <= set(cells))
-        marked = _from_positions(cells) if has_positions else Marked.parse(sentence)
+        marked = from_positions(cells) if has_positions else Marked.parse(sentence)
         if labelled and not label:
             raise RelatumError("the sentence has no label")
         return Entry(marked, label, line, cells)
@@ -84,7 +84,7 @@ def _spans(record: dict[str, Any]) -> Iterator[tuple[Span, Span]]:
     return itertools.product(first, second)
 
 
-def _from_positions(record: dict[str, Any]) -> Marked:
+def from_positions(record: dict[str, Any]) -> Marked:
     """Positions count tokens beside a list of them, and characters beside a `text`."""
     try:
         spans = min(_spans(record), key=lambda pair: min(pair)[1] > max(pair)[0])  # the first that do not overlap
@@ -97,6 +97,17 @@ def _from_positions(record: dict[str, Any]) -> Marked:
         return Marked.at(text, *((a, a + len(" ".join(tokens[s:e]))) for a, (s, e) in zip(starts, spans, strict=True)))
     except (KeyError, TypeError, IndexError, ValueError, OverflowError) as error:
         raise RelatumError("expected the entities' positions as OpenNRE, TACRED or FewRel give them") from error
+
+
+def parse_items(items: Iterable[object]) -> list[Marked]:
+    """Marked sentences given in Python."""
+    marked = []
+    for place, (sentence,) in enumerate(cells_of(items, SENTENCE)):
+        try:
+            marked.append(Marked.parse(sentence))
+        except RelatumError as error:
+            raise RelatumError(f"Item {place}, '{sentence[:60]}': {error}.") from None
+    return marked
 
 
 def read_labelled(path: Path, layout: Layout) -> list[Labelled[Marked]]:

@@ -16,7 +16,7 @@ from relatum.sentences.scores import macro_f1, per_relation, relation_of
 from relatum.sentences.training import new_featuriser, tuned_svm
 from relatum.training import scores
 from relatum.training.labels import Labelled, normalise_labels, numbered, test_file
-from relatum.training.results import Evaluation, Result, own_test_rows, unseen_rows
+from relatum.training.results import Evaluation, Result, measurable, own_test_rows, unseen_rows
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def _evaluate_encoder(task: Evaluation, encoder: PatternModel) -> Result:
     result = _score(
         task, ParsingModel(replace(encoder.saved, grain="sentences", name="svm", settings=settings), scorer), rows
     )
-    result.metrics["val_macro_f1"] = grid[0]["macro_f1"]
+    result.metrics.update(measurable({"val_macro_f1": grid[0]["macro_f1"]}, len(splits.train + splits.validation)))
     if task.data.path is None and featuriser.encoder:
         try:  # the paper claims that this figure predicts the other
             pairs = relpatsim()

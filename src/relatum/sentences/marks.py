@@ -1,7 +1,7 @@
 """Sentences with two marked entities."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from relatum.documents.paragraphs import MAX_PARAGRAPH, tidy
@@ -17,6 +17,8 @@ class Marked:
 
     parts: tuple[str, str, str, str, str]
     is_reversed: bool = False
+    # Of a pair found in parsed text: the words on its path, with {0} and {1} for the entities.
+    phrase: str | None = field(default=None, compare=False)
 
     @classmethod
     def parse(cls, sentence: str) -> Self:
@@ -32,14 +34,14 @@ class Marked:
         return cls(tuple(MARK.split(sentence)[::3]), marks[0] == "<e2>")  # type: ignore[arg-type]
 
     @classmethod
-    def at(cls, text: str, e1: tuple[int, int], e2: tuple[int, int]) -> Self:
+    def at(cls, text: str, e1: tuple[int, int], e2: tuple[int, int], phrase: str | None = None) -> Self:
         """From the entities' character offsets."""
         (a, b), (c, d) = sorted([e1, e2])
         if not 0 <= a <= b <= len(text) or not c <= d <= len(text):
             raise RelatumError("an entity lies outside the sentence")
         if c < b:
             raise RelatumError("the entities are nested or overlap")
-        return cls((text[:a], text[a:b], text[b:c], text[c:d], text[d:]), e2 < e1)
+        return cls((text[:a], text[a:b], text[b:c], text[c:d], text[d:]), e2 < e1, phrase)
 
     def __post_init__(self) -> None:
         if sum(map(len, self.parts)) > MAX_PARAGRAPH:
@@ -59,9 +61,10 @@ class Marked:
         return replace(self, is_reversed=not self.is_reversed)
 
     def evidence(self) -> Evidence:
-        """Without a parse, the words between the entities stand in for the path."""
+        """Without a phrase, the words between the entities stand in for it."""
         first, second = "YX" if self.is_reversed else "XY"
-        return Evidence("", " ".join([first, *self.parts[2].split(), second]), str(self))
+        gloss = self.phrase.format(first, second) if self.phrase else f"{first} {self.parts[2]} {second}"
+        return Evidence("", " ".join(gloss.split()), str(self))
 
     def __str__(self) -> str:
         before, first, between, second, after = self.parts

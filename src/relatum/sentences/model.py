@@ -12,17 +12,15 @@ import numpy as np
 from relatum.annotation.annotated import WHOLE, Annotated, source_at
 from relatum.annotation.pipelines import find_pipeline
 from relatum.records import Evidence, Link, Prediction
-from relatum.runtime.errors import RelatumError
 from relatum.runtime.progress import track
 from relatum.sentences.candidates import candidate_pairs
-from relatum.sentences.datasets import SENTENCE
+from relatum.sentences.datasets import parse_items
 from relatum.sentences.marks import Marked
 from relatum.sentences.parsing import parse
 from relatum.sentences.scorers import SCORERS, Scorer
 from relatum.sentences.scores import are_directed, mirror_numbers, relation_of, undirect
 from relatum.storage.cache import in_use
 from relatum.storage.model_folder import SavedModel
-from relatum.storage.tables import cells_of
 from relatum.training.calibration import softmax
 from relatum.training.links import TOP, Found, RelationModel, best_links, labelled, relations_among
 
@@ -36,11 +34,8 @@ class SentenceModel(RelationModel):
         self.features: str | None = saved.settings["features"]  # a backbone has none
         self.is_directed, self._pipeline = are_directed(self.labels), Path()
 
-    def read(self, sentences: Sequence[Marked], in_text: bool) -> tuple[np.ndarray, list[Evidence]]:
-        """Scores, in which labels with a direction run in the order of the text.
-
-        Pairs `in_text` are candidates: none is denied, and most hold no relation.
-        """
+    def read(self, sentences: Sequence[Marked]) -> tuple[np.ndarray, list[Evidence]]:
+        """Scores, in which labels with a direction run in the order of the text."""
         raise NotImplementedError
 
     @property
@@ -50,13 +45,7 @@ class SentenceModel(RelationModel):
         return self._pipeline
 
     def predict(self, items: Iterable[object]) -> list[Prediction]:
-        marked = []
-        for place, (sentence,) in enumerate(cells_of(items, SENTENCE)):
-            try:
-                marked.append(Marked.parse(sentence))
-            except RelatumError as error:
-                raise RelatumError(f"Item {place}, '{sentence[:60]}': {error}.") from None
-        return self.predict_marked(marked)
+        return self.predict_marked(parse_items(items))
 
     def predict_marked(self, sentences: Sequence[Marked]) -> list[Prediction]:
         chances, evidence = self.chances(sentences)
@@ -65,10 +54,10 @@ class SentenceModel(RelationModel):
         ]
 
     @in_use()
-    def chances(self, sentences: Sequence[Marked], in_text: bool = False) -> tuple[np.ndarray, list[Evidence]]:
+    def chances(self, sentences: Sequence[Marked]) -> tuple[np.ndarray, list[Evidence]]:
         parts, evidence, starts = [np.zeros((0, len(self.labels)), np.float32)], [], range(0, len(sentences), BATCH)
         for start in track(starts, "Classifying", "batches", len(starts)):
-            scores, own = self.read(some := sentences[start : start + BATCH], in_text)
+            scores, own = self.read(some := sentences[start : start + BATCH])
             if self.is_directed:
                 exchanged = [sentence.is_reversed for sentence in some]
                 scores[exchanged] = scores[exchanged][:, mirror_numbers(self.labels)]
@@ -85,7 +74,7 @@ class SentenceModel(RelationModel):
             # Where labels carry no direction, either entity may be e1.
             for reading in ([marked] if self.is_directed else [marked, marked.exchanged])
         ]
-        chances, evidence = self.chances([marked for *_, marked in candidates], in_text=True)
+        chances, evidence = self.chances([marked for *_, marked in candidates])
         found: dict[tuple[str, int, int], Found] = {}
         for row, label, probability in sorted(self.relations_held(chances, min_probability), key=lambda held: held[2]):
             (sentence, a, b, marked), (relation, is_inverted) = candidates[row], undirect(label)
@@ -123,7 +112,7 @@ class ParsingModel(SentenceModel):
         super().__init__(saved)
         self.scorer = scorer or SCORERS[saved.settings["scorer"]](saved)
 
-    def read(self, sentences: Sequence[Marked], in_text: bool) -> tuple[np.ndarray, list[Evidence]]:
+    def read(self, sentences: Sequence[Marked]) -> tuple[np.ndarray, list[Evidence]]:
         parsed = parse(sentences, self.pipeline, entity_types=self.features == "full")
         return self.scorer(parsed), [sentence.evidence() for sentence in parsed]
 

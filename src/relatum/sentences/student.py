@@ -26,12 +26,14 @@ class StudentModel(SentenceModel):
             safetensors.numpy.load_file(self.folder / HEAD),
         )
 
-    def read(self, sentences: Sequence[Marked], in_text: bool) -> tuple[np.ndarray, list[Evidence]]:
+    def read(self, sentences: Sequence[Marked]) -> tuple[np.ndarray, list[Evidence]]:
+        return self.scores(sentences), [sentence.evidence() for sentence in sentences]
+
+    def scores(self, sentences: Sequence[Marked]) -> np.ndarray:
         scores = np.zeros((len(sentences), 2, len(self.labels)), np.float32)
         packs = Packs(self.runner.tokens, [sentence.parts for sentence in sentences], markers=True)
         for pairs, spans in self.runner.spans(packs, "Reading"):
             # einsum, because the threads that BLAS leaves spinning would slow the next batch.
             own = np.einsum("pf,lf->pl", spans.reshape(len(pairs), -1), self.head["weight"]) + self.head["bias"]
             scores[pairs] = own.reshape(len(pairs), 2, -1)
-        chosen = scores[np.arange(len(sentences)), y_first(sentences, self.is_directed)]
-        return chosen, [sentence.evidence() for sentence in sentences]
+        return scores[np.arange(len(sentences)), y_first(sentences, self.is_directed)]

@@ -42,24 +42,34 @@ def _damaged(path: Path) -> RelatumError:
 
 
 @contextmanager
-def saving(folder: Path, grain: str, name: str, settings: Mapping[str, Any], card: str) -> Iterator[Path]:
+def _filling(folder: Path) -> Iterator[Path]:
     """A folder to fill, whose files move into `folder` only when they are all there."""
     filled = folder.with_name(f".{folder.name}.partial")
     shutil.rmtree(filled, ignore_errors=True)
     filled.mkdir(parents=True)
     try:
         yield filled
+        remove_model(folder)
+        for name in sorted(_names(filled), key=DESCRIPTION.__eq__):  # the last makes the folder a model
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            os.replace(filled / name, folder / name)  # noqa: PTH105
+    finally:
+        shutil.rmtree(filled, ignore_errors=True)
+
+
+def _names(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+@contextmanager
+def saving(folder: Path, grain: str, name: str, settings: Mapping[str, Any], card: str) -> Iterator[Path]:
+    with _filling(folder) as filled:
+        yield filled
         (filled / CARD).write_text(card, "utf-8")
-        names = sorted(path.relative_to(filled).as_posix() for path in filled.rglob("*") if path.is_file())
+        names = _names(filled)
         description = {"format_version": FORMAT_VERSION, "grain": grain, "name": name, "settings": settings}
         description["files"] = {name: (filled / name).stat().st_size for name in names}
         write_json(filled / DESCRIPTION, description | {"sha256": {name: file_digest(filled / name) for name in names}})
-        remove_model(folder)
-        for file in (*names, DESCRIPTION):  # the last makes the folder a model
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            os.replace(filled / file, folder / file)  # noqa: PTH105
-    finally:
-        shutil.rmtree(filled, ignore_errors=True)
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -79,6 +89,23 @@ def remove_model(folder: Path) -> None:
         for parent in path.relative_to(folder).parents:
             with suppress(OSError):
                 (folder / parent).rmdir()
+
+
+def copy_model(folder: Path, target: Path) -> None:
+    """In place of the model that is there, once the copy is whole."""
+    if not (target.exists() and target.samefile(folder)):
+        names = [path.relative_to(folder).as_posix() for path in model_files(folder)[1:] if path.exists()]
+        with _filling(target) as filled:
+            for name in (*names, DESCRIPTION):
+                (filled / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(folder / name, filled / name)
+
+
+def check_vacant(target: Path, name: str) -> None:
+    """A model may go in a new or empty folder, or take the place of one of its own kind."""
+    is_free = not target.exists() or (target.is_dir() and not any(target.iterdir()))
+    if not (is_free or (model_files(target) and read_json(target / DESCRIPTION).get("name") == name)):
+        raise RelatumError(f"{target} exists, and holds no earlier {name} model. Give another name.")
 
 
 def _run_examples(folder: Path, digest: str | None) -> list[dict[str, Any]]:

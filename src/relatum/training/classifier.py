@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from relatum.training.calibration import fit_temperature
 from relatum.training.data import ExampleData
 from relatum.training.learner import Learner, Optimization
+from relatum.training.results import MIN_SCORED
 
 
 @dataclass
@@ -64,6 +65,10 @@ class Classifier(Learner):
         scores, labels = (torch.cat(parts) for parts in zip(*outputs, strict=True))
         score = self.score(scores.argmax(dim=1).numpy(), labels.numpy())
         return {"val_loss": float(self.criterion(scores, labels)), self.monitor: score}
+
+    def shown(self, figures: dict[str, float], outputs: list[tuple[Tensor, Tensor]]) -> dict[str, float]:
+        is_measured = sum(len(labels) for _, labels in outputs) >= MIN_SCORED
+        return figures if is_measured else {"val_loss": figures["val_loss"]}
 
     @property
     def held_out_scores(self) -> tuple[np.ndarray, np.ndarray]:

@@ -59,6 +59,10 @@ class Learner(LightningModule):
     def figures(self, outputs: list[Any]) -> dict[str, float]:
         return {"val_loss": sum(loss * size for loss, size in outputs) / sum(size for _, size in outputs)}
 
+    def shown(self, figures: dict[str, float], outputs: list[Any]) -> dict[str, float]:
+        """Those that are worth printing."""
+        return figures
+
     def parameter_groups(self) -> list[dict[str, Any]]:
         """A step uses few rows of a large table, so those are updated row by row."""
         tables = [module for module in self.modules() if isinstance(module, RowTable)]
@@ -131,12 +135,15 @@ class Learner(LightningModule):
         self._outputs.append(self.outputs(step.batch))
 
     def on_validation_epoch_end(self) -> None:
-        figures, self._outputs = self.figures(self._outputs), []
+        outputs, self._outputs = self._outputs, []
+        figures = self.figures(outputs)
         self._check_finite(figures["val_loss"])
         self._record(figures)
         if self.trainer.is_global_zero and time.perf_counter() - self._reported > 1:
             self._reported = time.perf_counter()
-            shown = "  ".join(f"{self.prefix}{name} {value:.4f}" for name, value in figures.items())
+            shown = "  ".join(
+                f"{self.prefix}{name} {value:.4f}" for name, value in self.shown(figures, outputs).items()
+            )
             log.info("Epoch %d: %s", self.current_epoch + 1, shown)
         score = [figures[self.monitor] * (-1 if self.monitor == "val_loss" else 1), -figures["val_loss"]]
         score = self.trainer.strategy.broadcast(score)  # ranks must agree on when to stop

@@ -41,6 +41,13 @@ class Model:
         model: Model = pkgutil.resolve_name(f"relatum.{package}.model:load")(saved)
         return model
 
+    def save(self, folder: str | Path) -> None:
+        """Write the model where `relatum.load` and the commands can find it."""
+        from relatum.storage.model_folder import check_vacant, copy_model
+
+        check_vacant(target := Path(folder).expanduser().resolve(), self.name)
+        copy_model(self.folder, target)
+
     def refuse(self, what: str, grains: str) -> NoReturn:
         raise WrongModel(f"{what} needs a model of {grains}, and this is {self.name}, a model of {self.grain}.")
 

@@ -12,6 +12,7 @@ from relatum.storage.writing import Record
 from relatum.training.labels import DataSettings, Labelled, label_key
 
 log = logging.getLogger(__name__)
+MIN_SCORED = 30  # rows
 Level = Literal["basic", "embeddings", "full"]  # of a sentence's features
 
 
@@ -32,6 +33,17 @@ class Evaluation:
     against: str | None = None
     features: Level | None = None
     rerank: str | None = None
+
+
+def measurable(figures: dict[str, float], rows: int) -> dict[str, float]:
+    """Without the scores, if they rest on too few `rows` to mean anything."""
+    if rows >= MIN_SCORED:
+        return figures
+    log.warning(
+        "There is no validation score: %d labelled rows are too few to measure one on, and likely to learn from. "
+        "For marked sentences, `relatum describe` needs only descriptions and a few examples.", rows,
+    )  # fmt: skip
+    return {name: value for name, value in figures.items() if not name.endswith("_f1")}
 
 
 def own_test_rows[T](saved: SavedModel, parse: Callable[..., T]) -> list[Labelled[T]]:

@@ -81,11 +81,6 @@ def write_vectors(
         write_rows(folder / CONTEXT, context)
 
 
-def unit_length(vectors: np.ndarray) -> np.ndarray:
-    """Zero rows stay zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
-
-
 def nearest(queries: np.ndarray, directions: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """For each unit query, the cosines and numbers of the `k` nearest unit rows of `directions`."""
     rows, found = torch.from_numpy(directions), []

@@ -85,7 +85,7 @@ def encoder_sections(run: Run) -> Iterator[Section]:
     from relatum.patterns.encoders import GAC
     from relatum.patterns.model import PatternModel
     from relatum.patterns.similarity import gate_traces
-    from relatum.vectors.table import unit_length
+    from relatum.runtime.arrays import unit_length
 
     model = PatternModel(open_model(run.folder))
     composed = [pattern for pattern in model.patterns if " " in pattern]

@@ -28,7 +28,7 @@ from relatum.training.fitting import Job
 from relatum.training.labels import Splits
 from relatum.training.learner import Optimization
 from relatum.training.recipe import Count, Recipe, Share
-from relatum.training.results import Result
+from relatum.training.results import Result, measurable
 from relatum.vectors.published import published_vectors
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.table import WordVectors
@@ -124,9 +124,10 @@ class LexNet(Recipe):
             *[self.corpus.label] * bool(source),
         ]
         owes = [corpus.annotator if corpus else None, self.vectors.pretrained(corpus), self.backbone_name]
-        with self.saving(job, settings, fitted.figures | coverage, learnt, owes) as folder:
+        figures = measurable(fitted.figures, len(splits.validation)) | coverage
+        with self.saving(job, settings, figures, learnt, owes) as folder:
             _write(folder, network, data, vectors, pairs, bags, frequent, fitted.backbone)
-        return Result(fitted.figures | coverage)
+        return Result(figures)
 
 
 def _in_singular(splits: Splits[Pair], source: PathSource) -> Splits[Pair]:

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from relatum.patterns.lexicon import NEGATIONS
 from relatum.patterns.windows import CONTEXT, Windows
-from relatum.runtime.arrays import owners, ranges
-from relatum.vectors.table import nearest, unit_length
+from relatum.runtime.arrays import owners, ranges, unit_length
+from relatum.vectors.table import nearest
 
 NEIGHBOURS = 48
 SAME_WORD_WEIGHT = 0.15  # of a neighbour with the same rarest word, which is mostly a dull variant

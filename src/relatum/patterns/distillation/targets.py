@@ -15,7 +15,8 @@ from relatum.patterns.distillation.student import TargetExamples, cosine_for
 from relatum.patterns.lexicon import Phrases
 from relatum.patterns.slots import statement
 from relatum.patterns.windows import Windows
-from relatum.vectors.table import resize, unit_length
+from relatum.runtime.arrays import unit_length
+from relatum.vectors.table import resize
 
 log = logging.getLogger(__name__)
 

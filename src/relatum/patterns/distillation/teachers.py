@@ -8,8 +8,8 @@ import numpy as np
 from relatum.backbones.entailment import MAX_TOKENS
 from relatum.backbones.runner import Runner, identity
 from relatum.patterns.slots import statement
+from relatum.runtime.arrays import unit_length
 from relatum.storage.answers import remembered
-from relatum.vectors.table import unit_length
 
 
 def sentence_vectors(name: str, patterns: Sequence[str]) -> np.ndarray:

@@ -20,7 +20,7 @@ from relatum.sentences.training import gold_numbers
 from relatum.training.finetuning import FineTuner, PromptData
 from relatum.training.fitting import Job
 from relatum.training.labels import Labelled
-from relatum.training.results import Result
+from relatum.training.results import Result, measurable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,7 @@ class Marker(SentenceRecipe):
         backbone = Backbone.new(self.backbone, len(splits.labels))
         tuner = FineTuner(backbone.network, self.optimizer, "val_macro_f1", partial(macro_f1_of_numbers, splits.labels))
         figures = job.fit(tuner, PromptData(splits, read, self.optimizer.batch_size, self.seed))
+        figures = measurable(figures, len(splits.validation))
         settings = {"scorer": "marker", "temperature": tuner.temperature(), "context": self.context, "features": None}
         settings |= {"pipeline": self.corpus.pipeline, "backbone": self.backbone.public_name}
         with self.saving_classifier(job, splits, settings, figures, self.backbone.public_name) as folder:

@@ -21,7 +21,7 @@ from relatum.sentences.student_training import PackedExamples, sampled_pairs
 from relatum.sentences.training import gold_numbers
 from relatum.training.finetuning import FineTuner
 from relatum.training.fitting import Job
-from relatum.training.results import Result
+from relatum.training.results import Result, measurable
 from relatum.training.students import POOL, Lessons, StudentSettings, check_teacher, distil
 
 VARIED = 0.3  # the share of the unlabelled pool that is training sentences with another entity
@@ -48,6 +48,7 @@ class MarkerStudent(Marker):
         pool += found if is_directed else [pair.exchanged if n % 2 else pair for n, pair in enumerate(found)]
         tuner = FineTuner(network, student.optimizer, "val_macro_f1", partial(macro_f1_of_numbers, splits.labels))
         figures = distil(job, tuner, lessons, pool, MarkerScorer(teacher).scores, student.unlabelled, self.seed)
+        figures = measurable(figures, len(splits.validation))
         settings = {"scorer": "student", "temperature": tuner.temperature(), "features": None}
         settings |= {"pipeline": self.corpus.pipeline, "backbone": student.public_name}
         owes = f"{student.public_name}, taught by a tuned {teacher.settings['backbone']}"

@@ -19,7 +19,7 @@ from relatum.training.classifier import Classifier, LabelledExamples
 from relatum.training.data import ExampleData
 from relatum.training.fitting import Job
 from relatum.training.recipe import Count, Share
-from relatum.training.results import Result
+from relatum.training.results import Result, measurable
 
 
 class Ranker(Classifier):
@@ -46,6 +46,7 @@ class Ranking(FeatureRecipe):
         network = featuriser.ranking_network(words, splits.labels, self.hidden, self.dropout)
         ranker = Ranker(network, self.optimizer, "val_macro_f1", partial(macro_f1_of_numbers, splits.labels))
         figures = job.fit(ranker, ExampleData(train, validation, self.optimizer.batch_size, self.seed))
+        figures = measurable(figures, len(splits.validation))
         settings = {"scorer": "ranking", "temperature": ranker.temperature(), "hidden": self.hidden}
         with self.saving_classifier(job, splits, settings | featuriser.settings, figures, featuriser.credit) as folder:
             featuriser.write(folder)

@@ -6,7 +6,7 @@ from relatum.sentences.datasets import load_sentences
 from relatum.sentences.recipes.base import FeatureRecipe
 from relatum.sentences.training import tuned_svm
 from relatum.training.fitting import Job
-from relatum.training.results import Result
+from relatum.training.results import Result, measurable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,8 +14,8 @@ class Svm(FeatureRecipe):
     def train(self, job: Job) -> Result:
         featuriser = self.featuriser(splits := load_sentences(self.data))
         scorer, settings, grid = tuned_svm(featuriser, splits, self.seed)
-        figures = {"val_macro_f1": grid[0]["macro_f1"]}
+        figures = measurable({"val_macro_f1": grid[0]["macro_f1"]}, len(splits.train) + len(splits.validation))
         with self.saving_classifier(job, splits, settings, figures, featuriser.credit) as folder:
             featuriser.write(folder)
             scorer.machine.write(folder)
-        return Result(figures, {"cross_validation": grid}, labels=featuriser.labels)
+        return Result(figures, {"cross_validation": grid} if figures else {}, labels=featuriser.labels)

@@ -1,0 +1,1 @@
+"""Relations that are described in words, and found with no training."""
