@@ -21,6 +21,7 @@ BENCHMARKS = {
     "extract": ("extract", {}),
     "graph": ("graph", {}),
     "discover": ("discover", {}),
+    "classify": ("classify", {}),
 }
 
 

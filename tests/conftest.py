@@ -197,6 +197,22 @@ def tiny(tmp_path_factory, files):
     return str(folder)
 
 
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory, tiny):
+    """A BERT with random weights and the same words."""
+    import transformers
+
+    folder, tokenizer = tmp_path_factory.mktemp("tiny_bert"), transformers.AutoTokenizer.from_pretrained(tiny)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(tokenizer), hidden_size=32, intermediate_size=32, num_hidden_layers=2, num_attention_heads=2,
+        initializer_range=0.2,
+    )  # fmt: skip
+    transformers.BertModel(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
 def examples(model, split):
     """The items and the labels of one split of a run's data."""
     rows = [row for row in model.saved.examples() if row["split"] == split]

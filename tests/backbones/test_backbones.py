@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
 import relatum
 from relatum.backbones.pretrained import load_model, load_tokenizer
 from relatum.backbones.prompts import Prompter
+from relatum.backbones.tokens import Tokens
 from relatum.training.data import Steps
 from relatum.training.finetuning import PromptExamples
 from tests.conftest import examples
@@ -56,7 +58,7 @@ def test_deberta_with_nearby_positions_only_equals_the_library(tiny, length):
 @given(st.lists(st.text("dog cat@#[SEP]\n\0", max_size=300), min_size=5, max_size=5), st.booleans())
 def test_any_text_gives_a_bounded_prompt_with_its_marks_in_place(tiny, parts, y_first):
     tokenizer = load_tokenizer(tiny)
-    ((prompt,),) = Prompter(tokenizer).sentences([(parts, y_first)], context=4).readings
+    ((prompt,),) = Prompter(Tokens.of(tokenizer)).sentences([(parts, y_first)], context=4).readings
     words = tokenizer.convert_ids_to_tokens(prompt.tokens)
     assert [words[place] for span in (prompt.x, prompt.y) for place in (span[0], span[-1])] == list("@@##")
     assert (prompt.y.start < prompt.x.start, words.count("[SEP]")) == (y_first, 1)
@@ -65,7 +67,7 @@ def test_any_text_gives_a_bounded_prompt_with_its_marks_in_place(tiny, parts, y_
 
 def test_batches_of_like_lengths_still_hold_each_item_once(tiny):
     pairs = [("dog " * (1 + n % 7), "cat") for n in range(300)]
-    prompts = PromptExamples(Prompter(load_tokenizer(tiny)).pairs(pairs), np.arange(300), True)
+    prompts = PromptExamples(Prompter(Tokens.of(load_tokenizer(tiny))).pairs(pairs), np.arange(300), True)
     steps = [step.batch for step in Steps(prompts, 10, seed=0, epoch=1)]
     assert sorted(torch.cat([batch.labels for batch in steps]).tolist()) == list(range(300))
     assert np.mean([batch.inputs.mask.float().mean() for batch in steps]) > 0.97
@@ -156,3 +158,41 @@ def test_a_pickled_backbone_is_never_opened(tiny, tmp_path):
     (folder / "model.safetensors").unlink()
     with pytest.raises(relatum.RelatumError, match="Cannot load"):
         load_model(str(folder))
+
+
+def studying(tiny_bert):
+    own = f"name={tiny_bert}", "unlabelled=60", "optimizer.lr=0.003", "optimizer.batch_size=16", "optimizer.steps=150"
+    return [f"model.student.{key}" for key in own]
+
+
+def test_a_markers_student_learns_and_answers_alike_wherever_it_is_asked(train, files, marker, tiny_bert, tmp_path):
+    teacher = f"model.student.teacher={marker}"
+    model = relatum.load(
+        run := train("model=marker_student", f"data.path={files.sentences}", teacher, *studying(tiny_bert))
+    )
+    items, gold = examples(model, "test")
+    assert np.mean([answer.label for answer in model.predict(items)] == np.array(gold)) > 0.8
+    items, gold = examples(model, "validation")
+    scores = torch.tensor([list(a.probabilities.values()) for a in model.predict(items)]).log()
+    loss = F.cross_entropy(
+        scores * model.saved.settings["temperature"], torch.tensor(list(map(model.labels.index, gold)))
+    )
+    assert loss == pytest.approx(json.loads((run / "metrics.json").read_text())["val_loss"], rel=0.05)  # as in training
+    assert [answer.label for answer in model.predict(SENTENCES)][:2] == ["Cause-Effect(e2,e1)", "Cause-Effect(e1,e2)"]
+    (text := tmp_path / "text.txt").write_text("The fire was caused by the storm.")
+    assert [(link.x, link.y) for link in model.discover(text, min_probability=0.3)] == [("storm", "fire")]
+
+
+def test_a_fusions_student_trains_its_teacher_first_and_is_a_fusion(train, files, tiny, tiny_bert):
+    lexnet = "model.lexnet.lr=0.01", "model.lexnet.steps=50", "optimizer.steps=30"
+    run = train("model=fusion_student", f"data.path={files.pairs}", *lexnet, *tuning(tiny), *studying(tiny_bert))
+    student, teacher = relatum.load(run), relatum.load(run / "teacher")
+    assert (teacher.name, student.backbone.runner.config["model_type"]) == ("fusion", "bert")
+    assert validation_loss(student) == pytest.approx(
+        json.loads((run / "metrics.json").read_text())["val_loss"], abs=0.05
+    )
+
+
+def test_a_student_refuses_a_teacher_of_another_kind(command, small, files, fusion, tiny_bert):
+    given = "model=marker_student", f"data.path={files.sentences}", f"model.student.teacher={fusion}"
+    assert "model=marker" in command("train", *small, *given, *studying(tiny_bert)).cause()

@@ -52,10 +52,10 @@ class SpanClassifier(nn.Module):
         device = self.head.weight.device
         states = self.backbone(input_ids=batch.tokens.to(device), attention_mask=batch.mask.to(device))[0]
         with torch.autocast(device.type, enabled=False):
-            return _span_scores(states.float(), batch, self.head.weight, self.head.bias)
+            return span_scores(states.float(), batch, self.head.weight, self.head.bias)
 
 
-def _span_scores(states: Tensor, batch: PromptBatch, weight: Tensor, bias: Tensor) -> Tensor:
+def span_scores(states: Tensor, batch: PromptBatch, weight: Tensor, bias: Tensor) -> Tensor:
     scores = F.linear((batch.pooling.to(states.device) @ states).flatten(1), weight, bias)
     return scores.unflatten(0, (-1, batch.readings)).mean(dim=1)
 
@@ -107,5 +107,5 @@ class SavedBackbone:
             inputs = {"input_ids": batch.tokens.numpy(), "attention_mask": batch.mask.numpy()}
             types = {"token_type_ids": np.zeros_like(batch.mask.numpy())} if self.runner.tokens.has_types else {}
             states = torch.from_numpy(self.runner(inputs | types))
-            scores[items] = _span_scores(states, batch, **self.head).numpy()
+            scores[items] = span_scores(states, batch, **self.head).numpy()
         return scores

@@ -42,7 +42,7 @@ def candidate_pairs(text: Annotated) -> Iterator[tuple[int, range, range, Marked
             top = shared[0]
             if above[a][top] + above[b][top] <= MAX_STEPS and not (may_deny and denies_a_link(t, a[-1], b[-1])):
                 path = {token for own in (above[a], above[b]) for token, steps in own.items() if steps <= own[top]}
-                yield number, a, b, Marked.at(sentence, a_span, b_span, _phrase(t, a, b, path, top))
+                yield number, a, b, Marked.at(sentence, a_span, b_span, phrase=_phrase(t, a, b, path, top))
 
 
 def _phrase(t: Trees, a: range, b: range, path: set[int], top: int) -> str:

@@ -34,7 +34,7 @@ class Marked:
         return cls(tuple(MARK.split(sentence)[::3]), marks[0] == "<e2>")  # type: ignore[arg-type]
 
     @classmethod
-    def at(cls, text: str, e1: tuple[int, int], e2: tuple[int, int], phrase: str | None = None) -> Self:
+    def at(cls, text: str, e1: tuple[int, int], e2: tuple[int, int], *, phrase: str | None = None) -> Self:
         """From the entities' character offsets."""
         (a, b), (c, d) = sorted([e1, e2])
         if not 0 <= a <= b <= len(text) or not c <= d <= len(text):

@@ -11,10 +11,11 @@ import torch
 from annotated_types import Ge
 
 from relatum.runtime.errors import RelatumError
+from relatum.runtime.progress import track
 from relatum.storage.model_folder import TEACHER, SavedModel, open_model
 from relatum.training.calibration import softmax
+from relatum.training.classifier import Classifier
 from relatum.training.data import ExampleData, Examples, Steps
-from relatum.training.finetuning import FineTuner
 from relatum.training.fitting import Job
 from relatum.training.labels import Labels
 from relatum.training.learner import Optimization
@@ -70,7 +71,7 @@ def check_teacher(teacher: SavedModel, labels: Labels) -> None:
 
 
 def distil[T](
-    job: Job, tuner: FineTuner, lessons: Lessons[T], pool: Sequence[T], teacher: Callable[[Sequence[T]], np.ndarray],
+    job: Job, tuner: Classifier, lessons: Lessons[T], pool: Sequence[T], teacher: Callable[[Sequence[T]], np.ndarray],
     count: int, seed: int,
 ) -> dict[str, float]:  # fmt: skip
     """The teacher's time goes to the `count` items of the `pool` that a sketch of the student is least sure of."""
@@ -84,8 +85,9 @@ def distil[T](
     if len(pool) > count:
         numbered = lessons.examples(pool, np.arange(len(pool)), False)
         with torch.inference_mode():
-            for step in Steps(numbered, 2 * whole.batch_size, seed, None):
-                scores, places = tuner.eval().outputs(step.batch)
+            steps = Steps(numbered, 2 * whole.batch_size, seed, None)
+            for step in track(range(len(steps)), "Choosing items", "batches", len(steps)):
+                scores, places = tuner.eval().outputs(steps[step].batch)
                 doubt[places] = np.maximum(doubt[places], -scores.softmax(dim=1).max(dim=1).values.numpy())
     chosen = [pool[place] for place in sorted(np.argsort(-doubt, kind="stable")[:count].tolist())]
     log.info("The teacher is labelling %s of %s unlabelled items", f"{len(chosen):,}", f"{len(pool):,}")

@@ -8,6 +8,7 @@ from relatum.backbones.span_classifier import Backbone, SavedBackbone
 from relatum.pairs.recipes.fusion import Fusion
 from relatum.pairs.terms import Pair
 from relatum.pairs.training import pair_classifier
+from relatum.training.classifier import Classifier
 from relatum.training.finetuning import FineTuner, PromptExamples
 from relatum.training.fitting import Job
 from relatum.training.labels import Splits
@@ -22,10 +23,10 @@ class FusionStudent(Fusion):
     def backbone_name(self) -> str:
         return f"{self.student.public_name}, taught by a tuned {self.backbone.public_name}"
 
-    def tune(self, job: Job, splits: Splits[Pair]) -> tuple[Backbone, FineTuner, dict[str, float]]:
+    def tune(self, job: Job, splits: Splits[Pair]) -> tuple[Backbone, Classifier, dict[str, float]]:
         student, own = self.student, {field.name: getattr(self, field.name) for field in fields(Fusion)}
         backbone = Backbone.new(replace(self.backbone, name=student.name, frozen=0), len(splits.labels))
-        saved = student.open_teacher(job, "fusion", Fusion(**own | {"name": "fusion"}).train)
+        saved = student.open_teacher(job, "fusion", replace(Fusion(**own), name="fusion").train)
         check_teacher(saved, splits.labels)
         teacher = SavedBackbone(saved.folder)
         lessons = Lessons[Pair](

@@ -138,7 +138,7 @@ class Judge:
         scores = np.where(self._by_relation(asked), scores + self._lift(vectors, scores), UNASKED)
         rows, relations = np.nonzero(scores > REFUSED)
         best = np.where(self.owners == relations[:, None], own[rows], -np.inf).argmax(axis=1)
-        is_refused = self._is_refused([sentences[row] for row in rows], best, odds[rows, best])
+        is_refused = self._is_refused([sentences[row] for row in rows.tolist()], best, odds[rows, best])
         scores[rows[is_refused], relations[is_refused]] = REFUSED
         return scores
 

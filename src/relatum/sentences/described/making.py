@@ -46,7 +46,12 @@ def make(
     judge = Judge(relations, Entailment(names[0]), names[1])
     judge.fit(known)
 
-    settings = {"scorer": NAME, "labels": [*(own.name for own in relations), NONE], "null": [NONE], "features": None}
+    settings: dict[str, Any] = {
+        "scorer": NAME,
+        "labels": [*(own.name for own in relations), NONE],
+        "null": [NONE],
+        "features": None,
+    }
     settings |= {
         "temperature": TEMPERATURE,
         "shares": None,

@@ -104,7 +104,7 @@ def read_relations(given: Relations) -> list[Described]:
                 if not (listed and all(isinstance(own, str) for own in listed) and kinds.keys() <= _KINDS.keys()):
                     raise RelatumError("expected a description, a list of them, or a dict of description, x and y")
                 for description in listed:
-                    _add(relations, str(name).strip(), description, kinds)
+                    _add(relations, str(name).strip(), str(description), kinds)
             except RelatumError as error:
                 raise RelatumError(f"Relation '{name}': {error}.") from None
     if not relations:
