@@ -61,12 +61,18 @@ def describe(
 ) -> Model:
     """A sentence model of relations that are described in words, such as `{"inhibits": "X inhibits Y"}`.
 
-    `examples` are marked sentences with labels. Given a `corpus`, of documents or of marked sentences, a small
-    student learns from the `judge`'s answers on it, and the model is that student.
+    `examples` are marked sentences with labels, or a graph's file for its corrections. Given a `corpus`, of documents
+    or of marked sentences, a small student learns from the `judge`'s answers on it, and the model is that student.
     """
+    import tempfile
+
+    from relatum.graph.store import is_graph
     from relatum.sentences.described import making
 
-    return making.describe(relations, examples, corpus, judge, encoder, pipeline)
+    with tempfile.TemporaryDirectory() as scratch:
+        if isinstance(examples, str | Path) and is_graph(graph := Path(examples).expanduser()):
+            Graph(graph).export(examples := Path(scratch, "corrections.tsv"), "sentence-labels")
+        return making.describe(relations, examples, corpus, judge, encoder, pipeline)
 
 
 def build_graph(

@@ -179,3 +179,8 @@ def test_the_real_judge_minds_direction_denial_and_kinds_through_each_interface(
     assert [(own["x_text"], own["y_text"]) for own in nlp(text)._.relations] == [("Hirudin", "thrombin")]
     graph = relatum.build_graph(document, tmp_path / "kb.relatum", [folder], rerank="none")
     assert ("hirudin", "thrombin") in [(link.x.lower(), link.y) for link in graph.links(relation="inhibits")]
+
+    for link in graph.links():
+        (graph.reject if link.relation == "inhibits" else graph.accept)(link)
+    corrected = relatum.describe({"inhibits": "X inhibits Y"}, examples=tmp_path / "kb.relatum")
+    assert corrected.predict(["<e1>Hirudin</e1> inhibits <e2>thrombin</e2>."])[0].label == "none"

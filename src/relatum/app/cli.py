@@ -83,7 +83,7 @@ def describe(
         Path, typer.Argument(help="A table of relation, description and, if you like, x and y kinds.")
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.", show_default=False)],
-    examples: Annotated[Path | None, typer.Option(help="Marked sentences with labels.")] = None,
+    examples: Annotated[Path | None, typer.Option(help="Labelled sentences, or a graph with corrections.")] = None,
     corpus: Annotated[list[str] | None, typer.Option(help="Text like yours, to make a fast model from.")] = None,
     judge: Annotated[str | None, typer.Option(help="Another entailment model, by name or folder.")] = None,
     encoder: Annotated[str | None, typer.Option(help="Another small BERT, by name or folder.")] = None,

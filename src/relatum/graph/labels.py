@@ -11,21 +11,24 @@ from relatum.storage.writing import Record
 NONE = "none"
 
 
-def _labelled[T](db: Connection, items: Callable[[GraphLink], Iterable[T]]) -> list[tuple[T, str]]:
-    """A rejected link and an accepted denial are `none`, unless another link of the same item was accepted."""
+def _labelled[T](db: Connection, items: Callable[[GraphLink], Iterable[T]]) -> list[tuple[T, str, str]]:
+    """Items with their labels and the relations that were judged.
+
+    A rejected link and an accepted denial are `none`, unless another link of the same item was accepted.
+    """
     judged = """(l.stance, l.verdict)
         IN (VALUES ('asserted', 'accepted'), ('asserted', 'rejected'), ('negated', 'accepted'))"""
-    labels: dict[T, str] = {}
+    labels: dict[T, tuple[str, str]] = {}
     for link in queries.links(db, judged):
         holds = link.stance == "asserted" and link.verdict == "accepted"
         for item in items(link):
-            if labels.get(item, NONE) == NONE:
-                labels[item] = link.relation if holds else NONE
-    return list(labels.items())
+            if item not in labels or labels[item][0] == NONE:
+                labels[item] = link.relation if holds else NONE, link.relation
+    return [(item, *own) for item, own in labels.items()]
 
 
 def pair_labels(db: Connection) -> list[Record]:
-    return [{"x": x, "y": y, "label": label} for (x, y), label in _labelled(db, lambda link: [(link.x, link.y)])]
+    return [{"x": x, "y": y, "label": label} for (x, y), label, _ in _labelled(db, lambda link: [(link.x, link.y)])]
 
 
 def _marked(link: GraphLink) -> Iterable[str]:
@@ -36,4 +39,4 @@ def _marked(link: GraphLink) -> Iterable[str]:
 
 
 def sentence_labels(db: Connection) -> list[Record]:
-    return [{"sentence": sentence, "label": label} for sentence, label in _labelled(db, _marked)]
+    return [dict(zip(("sentence", "label", "judged"), row, strict=True)) for row in _labelled(db, _marked)]

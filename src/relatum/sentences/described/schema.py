@@ -14,7 +14,7 @@ from relatum.storage.tables import Column, Layout, cells_of, read_table, usable_
 from relatum.training.labels import LABEL, NEGATIVE, NO_RELATION, label_key
 
 NONE = "none"
-MAX_DESCRIPTIONS, MAX_WORDS, MAX_EXAMPLES = 200, 30, 5000
+MAX_DESCRIPTIONS, MAX_WORDS, MAX_EXAMPLES = 200, 30, 2000
 Example = tuple[Marked, str]
 Relations = str | Path | Mapping[str, str | Sequence[str] | Mapping[str, Any]]
 
@@ -124,7 +124,13 @@ def read_examples(given: str | Path | Iterable[Any], relations: Sequence[Describ
 
     if isinstance(given, str | Path):
         path = Path(given).expanduser()
-        entries = [(entry.line, entry) for entry in read_entries(path, True, Layout())]
+        entries = [
+            (entry.line, entry)
+            for entry in read_entries(path, True, Layout())
+            if label_key(str(entry.cells.get("judged") or NONE)) in known  # a graph's links have other relations too
+        ]
+        if not entries:
+            raise RelatumError("None of the links that were accepted or rejected has a described relation.")
         examples = [made for _, made in usable_rows(path, entries, lambda e: example(e.sentence, e.label), Layout())]
     else:
         examples = []
