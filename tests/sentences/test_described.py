@@ -77,6 +77,7 @@ def test_a_bad_row_is_named_before_any_work(command, tmp_path, row, cause):
     said = command("describe", file, "-o", tmp_path / "model").cause()
     assert cause in said
     assert "relations.tsv" in said
+    assert "--skip" not in said  # which this command lacks
     assert "3" in said.replace(str(file), "")
 
 

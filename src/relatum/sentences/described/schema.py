@@ -14,6 +14,7 @@ from relatum.storage.tables import Column, Layout, cells_of, read_table, usable_
 from relatum.training.labels import LABEL, NEGATIVE, NO_RELATION, label_key
 
 NONE = "none"
+LAYOUT = Layout(is_fixed=True)
 MAX_DESCRIPTIONS, MAX_WORDS, MAX_EXAMPLES = 200, 30, 2000
 Example = tuple[Marked, str]
 Relations = str | Path | Mapping[str, str | Sequence[str] | Mapping[str, Any]]
@@ -87,7 +88,7 @@ def _add(relations: dict[str, Described], name: str, description: str, kinds: Ma
 def read_relations(given: Relations) -> list[Described]:
     relations: dict[str, Described] = {}
     if isinstance(given, str | Path):
-        table = read_table(Path(given).expanduser(), COLUMNS)
+        table = read_table(Path(given).expanduser(), COLUMNS, LAYOUT)
         roles = [role for role in _KINDS if role in table.columns]
         table.read(
             lambda row: _add(
@@ -126,12 +127,12 @@ def read_examples(given: str | Path | Iterable[Any], relations: Sequence[Describ
         path = Path(given).expanduser()
         entries = [
             (entry.line, entry)
-            for entry in read_entries(path, True, Layout())
+            for entry in read_entries(path, True, LAYOUT)
             if label_key(str(entry.cells.get("judged") or NONE)) in known  # a graph's links have other relations too
         ]
         if not entries:
             raise RelatumError("None of the links that were accepted or rejected has a described relation.")
-        examples = [made for _, made in usable_rows(path, entries, lambda e: example(e.sentence, e.label), Layout())]
+        examples = [made for _, made in usable_rows(path, entries, lambda e: example(e.sentence, e.label), LAYOUT)]
     else:
         examples = []
         for place, (sentence, label) in enumerate(cells_of(given, SENTENCE | {"label": LABEL})):

@@ -45,7 +45,8 @@ def find_header(path: Path, rows: list[Row], wanted: Columns, layout: Layout) ->
     differ = [_HEADING_SHAPE.search(cell) and not any(map(_HEADING_SHAPE.search, below)) for cell, below in columns]
     if all(differ) and len(columns) > 1 and len(body) > 1:
         options = " or ".join(layout.option("header", choice) for choice in (True, False))
-        raise ambiguous(path, rows[first:], f"cannot tell whether this is a header. Give {options}")
+        remedy = "Name the columns in the first row" if layout.is_fixed else f"Give {options}"
+        raise ambiguous(path, rows[first:], f"cannot tell whether this is a header. {remedy}")
     return first, False
 
 
@@ -113,7 +114,8 @@ def place_columns(
             return {role: places[role] for role in wanted if role in places}, set(places) != certain
     roles = [role for role, column in wanted.items() if not column.optional]
     example = layout.option("columns", [str(place + 1) for place in range(len(roles))])
-    cause = f"cannot tell which columns hold {', '.join(roles)}. Name them in a header, or give them as in {example}"
+    cause = f"cannot tell which columns hold {', '.join(roles)}. Name them in a header"
+    cause += "" if layout.is_fixed else f", or give them as in {example}"
     raise ambiguous(path, [Row(body[0].line - 1, header), *body] if header else body, cause)
 
 

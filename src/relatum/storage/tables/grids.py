@@ -134,6 +134,6 @@ def _sheet_rows(path: Path, content: bytes, wanted: Columns, layout: Layout) -> 
         if any(len(named_places(row.cells, wanted)) >= needed for row in rows[:MAX_TITLE_ROWS])
     ]
     if len(chosen := headed or list(sheets)) > 1:
-        example = layout.option("sheet", chosen[0])
-        raise RelatumError(f"{path} has several sheets: {', '.join(chosen)}. Choose one, as in {example}.")
+        remedy = "Keep one" if layout.is_fixed else f"Choose one, as in {layout.option('sheet', chosen[0])}"
+        raise RelatumError(f"{path} has several sheets: {', '.join(chosen)}. {remedy}.")
     return sheets[chosen[0]] if chosen else []

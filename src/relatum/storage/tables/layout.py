@@ -34,6 +34,7 @@ class Layout:
     sheet: str | None = None
     skip_bad_rows: bool = False
     group: str | None = None  # the config group that holds these options; None on the command line
+    is_fixed: bool = False  # the command has no such options, so no message may name one
 
     def option(self, name: str, value: object) -> str:
         """An option as its user would type it."""

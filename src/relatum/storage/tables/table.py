@@ -66,6 +66,8 @@ def usable_rows[R, T](
             kept.append((row, make(row)))
         except RelatumError as error:
             faults.append(error_at(path, line, str(error).removesuffix(".")))
+            if layout.is_fixed:
+                raise RelatumError(f"{faults[0]}.") from error
             if not layout.skip_bad_rows:
                 raise RelatumError(f"{faults[0]}. {layout.option('skip_bad_rows', True)} skips such rows.") from error
     if faults and not kept:
