@@ -64,7 +64,9 @@ def convert(model: Any, trials: Sequence[Inputs], folder: Path) -> None:
             return self.model(**dict(zip(trials[0], tensors, strict=True)))[0]
 
     network, examples = FirstOutput().eval(), [tuple(as_tensors(trial, "cpu").values()) for trial in trials]
-    shapes = tuple(dict.fromkeys(range(tensor.ndim), torch.export.Dim.AUTO) for tensor in examples[0])
+    shapes = tuple(
+        {n: torch.export.Dim.AUTO for n, size in enumerate(tensor.shape) if size > 1} for tensor in examples[0]
+    )
     try:
         with torch.no_grad(), warnings.catch_warnings(action="ignore"):
             converted = _openvino().convert_model(torch.export.export(network, examples[0], dynamic_shapes=(shapes,)))
