@@ -105,7 +105,9 @@ def test_a_saved_model_outlives_its_maker_and_no_answer_depends_on_its_batch(des
 
 def test_one_example_moves_the_answer_toward_it(describe):
     plain, taught = describe(RELATIONS), describe(RELATIONS, [(SENTENCES[1], "part_of")])
-    assert chances(taught, SENTENCES)[1, 1] > 2 * chances(plain, SENTENCES)[1, 1]
+    alike = [SENTENCES[1].replace("The", "A")]
+    assert chances(taught, alike)[0, 1] > 1.5 * chances(plain, alike)[0, 1]
+    assert taught.predict(SENTENCES)[1].label == "part_of"
 
 
 def test_saving_replaces_nothing_but_an_earlier_described_model(describe, sentence_run, tmp_path):

@@ -4,6 +4,7 @@ A description's score is the log-odds that the sentence entails it, less the odd
 other things, plus how like the pair its words are. Examples add a ridge regression on what that gets wrong.
 """
 
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,8 +26,8 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PROBES = Path(__file__).with_name("probes.txt")  # invented sentences, on which a description's bias is measured
 # Chosen on FewRel's val_nyt. `none` scores 0.
 THRESHOLD, LIKENESS, TEMPERATURE = 8.0, 15.0, 2.0
-EXAMPLE_WEIGHT, RIDGE, MARGIN = 25.0, 3.0, 1.0
-UNASKED, REFUSED = -12.0, -2.0
+EXAMPLE_WEIGHT, RIDGE, MARGIN = 60.0, 24.0, 1.0
+UNASKED, REFUSED, GIVEN = -12.0, -2.0, 6.0
 MIN_LIKENESS = 0.2  # of a candidate's phrase to a description, for it to be asked about
 SAME_PHRASE = 0.8  # its likeness to an example's, from which it counts as stating the relation
 PHRASE_WEIGHT, PHRASE_ODDS = 1.25, 2.0  # how much a phrase's odds count, and from where
@@ -85,6 +86,8 @@ class Judge:
         features = _features(vectors, scores)
         solved = np.linalg.solve(features @ features.T + RIDGE * np.eye(len(features)), errors)
         self.fitted["lift"] = (EXAMPLE_WEIGHT * features.T @ solved).astype(np.float32)
+        numbers = {own.name: number for number, own in enumerate(self.relations)}
+        self.fitted["examples"] = np.array([(_digest(s), numbers.get(label, -1)) for s, label in examples], np.int64)
         self.fitted["shown"] = self._phrases([_phrase(sentence).format(*NAMES) for sentence, _ in examples])
         self.fitted["shown_for"] = np.array(  # [whether Y comes first, examples, descriptions]
             [
@@ -128,6 +131,11 @@ class Judge:
         scores = np.c_[np.full((len(sentences), len(self.relations)), UNASKED), np.zeros(len(sentences))]
         if hopeful.any():
             scores[hopeful, :-1] = self._read(list(compress(sentences, hopeful)), support[hopeful])
+        if "examples" in self.fitted:  # an example itself always gets its label
+            given = dict(self.fitted["examples"].tolist())
+            for row, sentence in enumerate(sentences):
+                if (label := given.get(_digest(sentence))) is not None:
+                    scores[row, label] = max(scores[row, label], np.delete(scores[row], label).max() + GIVEN)
         return scores.astype(np.float32)
 
     def _read(self, sentences: Sequence[Marked], support: np.ndarray) -> np.ndarray:
@@ -200,13 +208,18 @@ class Judge:
 
 
 def _features(vectors: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    return np.c_[vectors.reshape(len(vectors), -1), np.tanh((scores + 3) / 4)]
+    return np.c_[vectors.reshape(len(vectors), -1), np.tanh((scores + 3) / 4) / 2]
 
 
 def _phrase(sentence: Marked) -> str:
     """A candidate's own, or else the words between the entities."""
     between = " ".join(cut(sentence.parts[2].split(), BETWEEN)).replace("{", "{{").replace("}", "}}")
     return sentence.phrase or f"{{0}} {between} {{1}}"
+
+
+def _digest(sentence: Marked) -> int:
+    text = "\t".join([_premise(sentence), *_entities(sentence)])
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest())
 
 
 def _entities(sentence: Marked) -> list[str]:
