@@ -1,9 +1,8 @@
 """The public functions. Each imports what it needs, so that `import relatum` is quick."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from relatum.graph.graph import Graph
 from relatum.records import Fact
@@ -51,9 +50,9 @@ def extract(
 
 
 def describe(
-    relations: str | Path | Mapping[str, Any],
-    examples: str | Path | Iterable[Any] | None = None,
-    corpus: str | Path | Iterable[Any] | None = None,
+    relations: str | Path | Mapping[str, str | Sequence[str] | Mapping[str, str | Sequence[str]]],
+    examples: str | Path | Iterable[object] | None = None,
+    corpus: str | Path | Iterable[object] | None = None,
     *,
     judge: str | None = None,
     encoder: str | None = None,

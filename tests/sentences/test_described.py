@@ -167,7 +167,7 @@ def test_the_real_judge_minds_direction_denial_and_kinds_through_each_interface(
         "The city of <e1>Rome</e1> was founded by <e2>Romulus</e2>.": "none",
     }
     (file := tmp_path / "sentences.txt").write_text("\n".join(expected))
-    assert [row["label"] for row in tsv_rows(command("classify", folder, file).ok().out)] == list(expected.values())
+    assert [row["predicted"] for row in tsv_rows(command("classify", folder, file).ok().out)] == list(expected.values())
     script = "import sys, relatum; relatum.load(sys.argv[1]).predict(sys.argv[2:]); print('torch' in sys.modules)"
     said = subprocess.check_output([sys.executable, "-c", script, folder, next(iter(expected))], text=True)
     assert said.strip() == str(has_gpu())

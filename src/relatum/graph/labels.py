@@ -11,24 +11,21 @@ from relatum.storage.writing import Record
 NONE = "none"
 
 
-def _labelled[T](db: Connection, items: Callable[[GraphLink], Iterable[T]]) -> list[tuple[T, str, str]]:
-    """Items with their labels and the relations that were judged.
-
-    A rejected link and an accepted denial are `none`, unless another link of the same item was accepted.
-    """
+def _verdicts[T](db: Connection, items: Callable[[GraphLink], Iterable[T]]) -> dict[T, tuple[list[str], list[str]]]:
+    """For each item, the relations that hold and those that do not: a rejected link's, or an accepted denial's."""
     judged = """(l.stance, l.verdict)
         IN (VALUES ('asserted', 'accepted'), ('asserted', 'rejected'), ('negated', 'accepted'))"""
-    labels: dict[T, tuple[str, str]] = {}
+    verdicts: dict[T, tuple[list[str], list[str]]] = {}
     for link in queries.links(db, judged):
-        holds = link.stance == "asserted" and link.verdict == "accepted"
         for item in items(link):
-            if item not in labels or labels[item][0] == NONE:
-                labels[item] = link.relation if holds else NONE, link.relation
-    return [(item, *own) for item, own in labels.items()]
+            held, refused = verdicts.setdefault(item, ([], []))
+            (held if link.stance == "asserted" and link.verdict == "accepted" else refused).append(link.relation)
+    return verdicts
 
 
 def pair_labels(db: Connection) -> list[Record]:
-    return [{"x": x, "y": y, "label": label} for (x, y), label, _ in _labelled(db, lambda link: [(link.x, link.y)])]
+    verdicts = _verdicts(db, lambda link: [(link.x, link.y)])
+    return [{"x": x, "y": y, "label": next(iter(held), NONE)} for (x, y), (held, _) in verdicts.items()]
 
 
 def _marked(link: GraphLink) -> Iterable[str]:
@@ -39,4 +36,7 @@ def _marked(link: GraphLink) -> Iterable[str]:
 
 
 def sentence_labels(db: Connection) -> list[Record]:
-    return [dict(zip(("sentence", "label", "judged"), row, strict=True)) for row in _labelled(db, _marked)]
+    return [
+        {"sentence": sentence, "label": next(iter(held), NONE), "held": "|".join(held), "refused": "|".join(refused)}
+        for sentence, (held, refused) in _verdicts(db, _marked).items()
+    ]

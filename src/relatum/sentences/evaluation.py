@@ -47,7 +47,7 @@ def _evaluate_encoder(task: Evaluation, encoder: PatternModel) -> Result:
     result = _score(
         task, ParsingModel(replace(encoder.saved, grain="sentences", name="svm", settings=settings), scorer), rows
     )
-    result.metrics.update(measurable({"val_macro_f1": grid[0]["macro_f1"]}, len(splits.train + splits.validation)))
+    result.metrics.update(measurable({"val_macro_f1": grid[0]["macro_f1"]}, len(splits.validation)))
     if task.data.path is None and featuriser.encoder:
         try:  # the paper claims that this figure predicts the other
             pairs = relpatsim()

@@ -12,7 +12,7 @@ from relatum.storage.writing import Record
 from relatum.training.labels import DataSettings, Labelled, label_key
 
 log = logging.getLogger(__name__)
-MIN_SCORED = 30  # rows
+MIN_SCORED = 15  # validation rows, which some 130 labelled ones give
 Level = Literal["basic", "embeddings", "full"]  # of a sentence's features
 
 
@@ -40,7 +40,7 @@ def measurable(figures: dict[str, float], rows: int) -> dict[str, float]:
     if rows >= MIN_SCORED:
         return figures
     log.warning(
-        "There is no validation score: %d labelled rows are too few to measure one on, and likely to learn from. "
+        "There is no validation score: the labels leave %d rows to measure one on, and may be too few to learn from. "
         "For marked sentences, `relatum describe` needs only descriptions and a few examples.", rows,
     )  # fmt: skip
     return {name: value for name, value in figures.items() if not name.endswith("_f1")}

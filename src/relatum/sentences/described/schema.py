@@ -1,13 +1,13 @@
 """The user's relations and examples of them, from a file or from Python."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from relatum.runtime.errors import RelatumError
-from relatum.sentences.datasets import SENTENCE, read_entries
+from relatum.sentences.datasets import SENTENCE, Entry, read_entries
 from relatum.sentences.marks import Marked
 from relatum.sentences.scores import relation_of, undirect
 from relatum.storage.tables import Column, Layout, cells_of, read_table, usable_rows
@@ -113,6 +113,16 @@ def read_relations(given: Relations) -> list[Described]:
     return list(relations.values())
 
 
+def _relabelled(entry: Entry, known: Container[str]) -> list[Entry]:
+    """A graph's corrections are also of relations that are not described, and those say nothing here."""
+    if not {"held", "refused"} <= entry.cells.keys():
+        return [entry]
+    held, refused = (
+        [n for n in str(entry.cells[key]).split("|") if label_key(n) in known] for key in ("held", "refused")
+    )
+    return [replace(entry, label=next(iter(held), NONE))] if held or refused else []
+
+
 def read_examples(given: str | Path | Iterable[Any], relations: Sequence[Described]) -> list[Example]:
     """A label with (e2,e1) exchanges the entities."""
     known = dict.fromkeys((*NO_RELATION, *NEGATIVE), NONE) | {label_key(own.name): own.name for own in relations}
@@ -125,11 +135,7 @@ def read_examples(given: str | Path | Iterable[Any], relations: Sequence[Describ
 
     if isinstance(given, str | Path):
         path = Path(given).expanduser()
-        entries = [
-            (entry.line, entry)
-            for entry in read_entries(path, True, LAYOUT)
-            if label_key(str(entry.cells.get("judged") or NONE)) in known  # a graph's links have other relations too
-        ]
+        entries = [(own.line, own) for entry in read_entries(path, True, LAYOUT) for own in _relabelled(entry, known)]
         if not entries:
             raise RelatumError("None of the links that were accepted or rejected has a described relation.")
         examples = [made for _, made in usable_rows(path, entries, lambda e: example(e.sentence, e.label), LAYOUT)]

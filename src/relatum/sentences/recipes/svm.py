@@ -14,7 +14,7 @@ class Svm(FeatureRecipe):
     def train(self, job: Job) -> Result:
         featuriser = self.featuriser(splits := load_sentences(self.data))
         scorer, settings, grid = tuned_svm(featuriser, splits, self.seed)
-        figures = measurable({"val_macro_f1": grid[0]["macro_f1"]}, len(splits.train) + len(splits.validation))
+        figures = measurable({"val_macro_f1": grid[0]["macro_f1"]}, len(splits.validation))
         with self.saving_classifier(job, splits, settings, figures, featuriser.credit) as folder:
             featuriser.write(folder)
             scorer.machine.write(folder)
