@@ -2,8 +2,8 @@
 
     python -m benchmarks.development_set CORPUS pairs.tsv
 
-Candidates are patterns that take similar arguments, so they owe nothing to any word vector. Two
-entailment models rate them. Pairs that relPatSim has are left out.
+Candidates are patterns that take similar arguments, so they owe nothing to any word vector. An
+entailment model rates them. Pairs that relPatSim has are left out.
 """
 
 import sys
@@ -16,14 +16,13 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from relatum.annotation.annotated import Annotated
 from relatum.annotation.shards import CorpusSettings, annotate
-from relatum.backbones.entailment import Entailment
+from relatum.backbones.entailment import entailment_model
 from relatum.patterns.entailment import both_ways
 from relatum.patterns.extraction import find_patterns
 from relatum.patterns.ratings import relpatsim
 from relatum.storage.writing import write_table
 
-RATERS = ("facebook/bart-large-mnli", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli")
-PAIRS, NEIGHBOURS, MIN_ARGUMENTS = 2500, 12, 16
+PAIRS, NEIGHBOURS, MIN_ARGUMENTS = 4000, 12, 16
 
 
 def arguments_of_patterns(corpus: str) -> dict[str, Counter[str]]:
@@ -52,7 +51,7 @@ def main(corpus: str, target: str) -> None:
             pairs.append(pair)
         if len(pairs) == PAIRS:
             break
-    ratings = sum(both_ways(Entailment(name), *zip(*pairs, strict=True)).sum(axis=1) for name in RATERS).tolist()
+    ratings = both_ways(entailment_model("nli"), *zip(*pairs, strict=True)).sum(axis=1).tolist()
     write_table(
         Path(target), [{"first": a, "second": b, "rating": r} for (a, b), r in zip(pairs, ratings, strict=True)]
     )

@@ -11,6 +11,7 @@ import torch
 import relatum
 from relatum.app import train as training
 from relatum.app.config import compose
+from relatum.app.display import show_table
 from relatum.training.learner import Learner
 
 
@@ -65,6 +66,33 @@ def test_a_sweep_outlives_a_failing_job_and_evaluation_takes_its_best(command, s
     assert best in command("evaluate", f"data.path={files.rated}", "logger=csv").ok().err
     assert relatum.load(sweep).folder.parent.samefile(best)
     assert len({path.stat().st_ino for path in sweep.glob("*/model/vectors.safetensors")}) == 1
+
+
+def test_one_command_scores_every_job_of_a_sweep_into_a_narrow_table_and_a_report(command, small, files, tmp_path):
+    assert "there is none" in command("evaluate", "jobs=all").cause()
+    grid = "model=add,gac", "lr=0.01,0.0001", "optimizer.weight_decay=0,0.5"
+    trained = command("train", *small, "-m", *grid, "hydra.sweep.dir=outputs/é (1)").ok()
+    scored = command("evaluate", "jobs=all", f"data.path={files.rated}", "logger=csv", "hydra.run.dir=scores").ok()
+    rows = summary(tmp_path / "scores")
+    assert [row["scored"] for row in rows] == [row["run"] for row in summary(tmp_path / "outputs" / "é (1)")]
+    alone = command(
+        "evaluate", f"run={rows[-1]['scored']}", f"data.path={files.rated}", "logger=csv", "hydra.run.dir=1"
+    )
+    assert float(rows[-1]["spearman"]) == pytest.approx(json.loads(Path("1/metrics.json").read_text())["spearman"])
+    (starred,) = (int(line.split()[0]) for line in scored.out.splitlines() if line.rstrip().endswith("*"))
+    assert rows[starred]["val_loss"] == min((row["val_loss"] for row in rows), key=float)
+    lines = (line for outcome in (trained, scored, alone) for line in outcome.out.splitlines())
+    assert max(len(line) for line in lines if "run=" not in line) <= 80
+    page = Path("scores/scores.html").read_text("utf-8")
+    assert "ρ against dimension" in page and "Every evaluation" in page and "Training runs" in page
+
+
+def test_a_table_too_wide_for_the_terminal_keeps_every_number_whole(capsys):
+    rows = [{"job": job} | {f"a_long_name_{n}": 1000 * job + n for n in range(20)} for job in (1, 2)]
+    show_table(rows, "Wide")
+    printed = capsys.readouterr().out
+    assert max(map(len, printed.splitlines())) <= 80
+    assert {str(item) for row in rows for pair in row.items() for item in pair} <= set(printed.split())
 
 
 def test_a_recipe_ends_with_test_scores_beside_the_published_ones(command, small, benchmarks, tmp_path):

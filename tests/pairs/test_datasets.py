@@ -41,8 +41,9 @@ def test_bad_data_gets_file_line_and_cause(tmp_path, files, cause):
 
 def test_one_file_is_split_with_no_leak(tmp_path):
     rows = [(f"t{a}", f"t{b}", str((a + b) % 2)) for a in range(30) for b in range(a)] * 2
+    rows += [(y, x, "0") for x, y, label in rows if label == "1"]
     (tmp_path / "all.csv").write_text("".join(",".join(row) + "\n" for row in rows))
-    for split, keys in (("random", lambda pair: [pair]), ("lexical", list)):
+    for split, keys in (("random", lambda pair: [frozenset(pair)]), ("lexical", list)):
         splits = load_pairs(DataSettings(path=str(tmp_path / "all.csv"), split=split))
         parts = (splits.train, splits.validation, splits.test)
         a, b, c = ({key for row in part for key in keys(row.item)} for part in parts)

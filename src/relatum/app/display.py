@@ -10,7 +10,8 @@ from relatum.storage.json_files import Exact
 from relatum.storage.writing import Record, as_text, column_names
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-PIPED_WIDTH = 200
+PIPED_WIDTH = 200  # for rows of answers
+WRAPPED, GAP = 24, 3  # columns: the least that a long text gets, and what parts two cells
 
 
 def use_utf8() -> None:
@@ -29,7 +30,10 @@ def cell_text(value: Any) -> str:
 
 
 def show_table(records: Sequence[Record], title: str | None = None) -> None:
-    """Users' text is printed as it is: no markup is read in it, and no control code gets through."""
+    """Users' text is printed as it is: no markup is read in it, and no control code gets through.
+
+    A titled table that is too wide for the terminal comes in parts, each with the first column.
+    """
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -37,19 +41,35 @@ def show_table(records: Sequence[Record], title: str | None = None) -> None:
 
     if not records:
         return
-    console = Console()
-    if not console.is_terminal:
-        console.width = PIPED_WIDTH
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    names = column_names(records)
-    for name in names:
-        is_number = all(isinstance(record.get(name), int | float | None) for record in records)
-        table.add_column(Text(_CONTROL.sub(" ", name)), justify="right" if is_number else "left", overflow="fold")
-    for record in records:
-        table.add_row(*(Text(_CONTROL.sub(" ", cell_text(record.get(name)))) for name in names))
+    console, names = Console(), column_names(records)
+    texts = {
+        name: [_CONTROL.sub(" ", text) for text in (name, *(cell_text(record.get(name)) for record in records))]
+        for name in names
+    }
     if title:
-        console.print(Text(f"\n{_CONTROL.sub(' ', title)}", style="bold"), soft_wrap=True)
-    console.print(table)
+        console.print(Text(f"\n{_CONTROL.sub(' ', title)}", style="bold"))
+    elif not console.is_terminal:
+        console.width = PIPED_WIDTH
+    widths = {name: max(Text(text).cell_len for text in own) for name, own in texts.items()}
+    for number, part in enumerate(_parts(widths, console.width) if title else [names]):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for name in part:
+            is_number = all(isinstance(record.get(name), int | float | None) for record in records)
+            table.add_column(Text(texts[name][0]), justify="right" if is_number else "left", overflow="fold")
+        for row in zip(*(texts[name][1:] for name in part), strict=True):
+            table.add_row(*map(Text, row))
+        console.print(*([""] if number else []), table)
+
+
+def _parts(widths: Mapping[str, int], room: int) -> list[list[str]]:
+    first, *others = widths
+    parts = [[first]]
+    for name in others:
+        needed = sum(min(widths[own], WRAPPED) + GAP for own in (*parts[-1], name)) - GAP
+        if needed > room and len(parts[-1]) > 1:
+            parts.append([first])
+        parts[-1].append(name)
+    return parts
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -17,7 +17,7 @@ from relatum.training.model import Model
 from relatum.training.results import Evaluation
 
 log = logging.getLogger(__name__)
-KEYS = ("task", "run", "against", "features", "rerank", "data", "seed", "logger")
+KEYS = ("task", "run", "jobs", "against", "features", "rerank", "data", "seed", "logger")
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
         refuse_unknown(config, KEYS)
         if (task := TASKS.get(str(config["task"]))) is None:
             raise RelatumError(f"Unknown task '{config['task']}'. Choose from {', '.join(TASKS)}.")
+        if config["jobs"] != "best":  # `all` has become a sweep by now
+            raise RelatumError(f"jobs={config['jobs']}: give jobs=best or jobs=all, on the command line.")
         for key, needed in (("rerank", "similarity"), ("against", "pairs"), ("features", "semeval")):
             if config[key] and config["task"] != needed:
                 raise RelatumError(f"{key}= goes with task={needed}.")
@@ -61,7 +63,8 @@ def run(config: Config, folder: Path, sweep: str | None = None) -> Run:
             )
         trained = Run(saved.folder.parent if saved else folder / "none")
         options = settings(
-            Evaluation, {key: config[key] for key in KEYS if key not in ("task", "run", "logger")} | {"folder": folder}
+            Evaluation,
+            {key: config[key] for key in KEYS if key not in ("task", "run", "jobs", "logger")} | {"folder": folder},
         )
         own_data = trained.labels.get("data") or task.default_data
         labels = {

@@ -53,6 +53,8 @@ def run(program: str, arguments: list[str]) -> Path:
         if hydra.inform():
             return Path()
         given, is_sweep = hydra.flags.overrides, hydra.flags.multirun
+        if program == "evaluate" and _value(given, "jobs") == "all":
+            given, is_sweep = _over_every_job(given), True
         if (resumed := _value(given, "resume")) in (None, "null"):
             folder, is_sweep = hydra.destination(given, is_sweep)
             earlier = resuming.requeued_folder(folder, given)
@@ -72,6 +74,16 @@ def run(program: str, arguments: list[str]) -> Path:
 
 def _value(overrides: list[str], key: str) -> str | None:
     return next((o.removeprefix(f"{key}=").strip("'\"") for o in reversed(overrides) if o.startswith(f"{key}=")), None)
+
+
+def _over_every_job(overrides: list[str]) -> list[str]:
+    """`jobs=all` is a sweep over `run`, and so has a sweep's launchers, table and tolerance of failures."""
+    given = _value(overrides, "run")
+    jobs = (quoted("run", job).removeprefix("run=") for job in sweeps.trained_jobs(None if given == "null" else given))
+    kept = (
+        o.replace("hydra.run.dir=", "hydra.sweep.dir=", 1) for o in overrides if not o.startswith(("run=", "jobs="))
+    )
+    return [*kept, f"run={','.join(jobs)}"]
 
 
 def _inputs(overrides: list[str]) -> list[Path]:

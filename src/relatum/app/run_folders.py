@@ -13,12 +13,12 @@ from relatum.storage.json_files import read_json, write_json
 from relatum.storage.model_folder import CHECKPOINTS, CORPUS, DATA, DESCRIPTION, HISTORY, model_files, remove_model
 from relatum.storage.safe_writes import link
 
-ARGUMENTS, STAGED = "arguments.json", ".next"
+ARGUMENTS, SCORES, STAGED = "arguments.json", "scores.html", ".next"
 _STAGES = ("last", "lexnet", "imitation")
 OF_A_RUN = (RECORD, ARGUMENTS, METRICS, ANALYSIS, HISTORY, PREDICTIONS, "answers.txt", DATA, CORPUS,
             "train.log", "evaluate.log", ".hydra/config.yaml", ".hydra/hydra.yaml", ".hydra/overrides.yaml",
             *(f"{CHECKPOINTS}/{stage}.ckpt" for stage in _STAGES))  # fmt: skip
-OF_A_SWEEP = (ARGUMENTS, SWEEP, "multirun.yaml", "summary.csv", "results.csv")
+OF_A_SWEEP = (ARGUMENTS, SWEEP, "multirun.yaml", "summary.csv", "results.csv", SCORES)
 
 
 def read_if_ours(path: Path, key: str) -> dict[str, Any]:

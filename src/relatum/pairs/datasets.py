@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -75,14 +76,14 @@ def load_pairs(settings: DataSettings) -> Splits[Pair]:
     rows = {split: read_pairs(file, settings.layout) for split, file in data_files(settings).items()}
     if "all" in rows:
         return split_pairs(rows["all"], settings)
-    shared = 1 if _source(settings).get("new_first_terms") else 2
-    return labels.given_splits(rows, settings, lambda pair: pair[:shared], VALIDATION_SHARE)
+    group = itemgetter(0) if _source(settings).get("new_first_terms") else frozenset
+    return labels.given_splits(rows, settings, group, VALIDATION_SHARE)
 
 
 def split_pairs(rows: list[Labelled[Pair]], settings: DataSettings) -> Splits[Pair]:
-    """Copies of a pair fall on one side. In a lexical split no term is on two sides."""
+    """Copies of a pair, in either order, fall on one side. In a lexical split no term is on two sides."""
     if settings.split == "random":
-        return _splits(stratified_split(rows, [row.item for row in rows], SHARES, settings.seed), settings)
+        return _splits(stratified_split(rows, [frozenset(row.item) for row in rows], SHARES, settings.seed), settings)
     terms = sorted({term for row in rows for term in row.item})
     chances = np.sqrt(SHARES) / np.sqrt(SHARES).sum()  # a pair needs both of its terms on one side
     side = dict(zip(terms, np.random.default_rng(settings.seed).choice(3, len(terms), p=chances), strict=True))

@@ -41,9 +41,10 @@ def _gather(paths: Sequence[Path]) -> list[Run]:
     return [run for run in (runs | {run.folder: run for run in scored}).values() if run.labels]
 
 
-def write_report(paths: Sequence[str | Path], target: str | Path | None = None) -> Path:
+def write_report(paths: Sequence[str | Path], target: str | Path | None = None, also: Sequence[Path] = ()) -> Path:
+    """The runs in `also` are shown without their other evaluations."""
     folders = [Path(path) for path in paths]
-    runs = _gather(folders)
+    runs = _gather(folders) + list(map(Run, dict.fromkeys(also)))
     page = Path(target) if target else folders[0] / "report.html"
     check_target(page, (path for run in runs for path in own_files(run.folder)))
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from relatum.app.report import plots
 from relatum.app.runs import Run
-from relatum.app.summaries import best_per_cell, score_rows, summary_rows
+from relatum.app.summaries import best_per_cell, brief_rows, score_rows, summary_rows
 from relatum.storage.model_folder import HISTORY, open_model
 from relatum.storage.writing import Record
 
@@ -28,9 +28,12 @@ class Section:
 
 def sections(runs: Sequence[Run]) -> Iterator[Section]:
     trained = [run for run in runs if run.record["program"] == "train"]
-    scored = best_per_cell([run for run in runs if run.record["program"] == "evaluate" and run.finished])
+    evaluations = [run for run in runs if run.record["program"] == "evaluate" and run.finished]
+    scored = best_per_cell(evaluations)
     for task in dict.fromkeys(run.labels["task"] for run in scored):
         yield from _scores(task, [run for run in scored if run.labels["task"] == task])
+    if len(evaluations) > len(scored):
+        yield Section("Every evaluation", brief_rows(evaluations), "A star marks the run that validation chooses.")
     finished = sorted((run for run in trained if run.finished), key=lambda run: run.validation_score, reverse=True)
     if encoders := [run for run in finished if run.labels["grain"] == "patterns" and (run.folder / "model").is_dir()]:
         yield from encoder_sections(next((run for run in encoders if run.labels["model"] == "gac"), encoders[0]))
@@ -42,7 +45,8 @@ def sections(runs: Sequence[Run]) -> Iterator[Section]:
     )[:MAX_DETAILS]:
         yield from (Section(f"{s.title}: {run.title}", s.content, s.caption) for s in analysis_sections(run))
     if trained:
-        yield Section("Training runs", summary_rows(trained), "Validation figures only.")
+        hint = "" if scored else " For test scores, run: relatum evaluate run=SWEEP jobs=all"
+        yield Section("Training runs", summary_rows(trained), "Validation figures only." + hint)
 
 
 def _scores(task: str, runs: list[Run]) -> Iterator[Section]:
