@@ -1,41 +1,33 @@
-"""Distinct raw strings in, vectors out: `gac_distilled` against its teacher in sentence-transformers.
+"""Distinct raw strings in, vectors out: `builtin:patterns` against its teacher in sentence-transformers.
 
-The strings are the corpus's patterns as it writes them. The baseline gets a sample of them, its best
-batch size, and bf16 where the processor has it. The student's lessons are cut short, as its speed
-does not depend on them. The two must still agree on which patterns are alike.
+The strings are the relations of the corpus's facts as it words them, rare ones included, in four styles that users'
+lists have. The baseline gets a sample of them, its best batch size, and bf16 where the processor has it. The two must
+agree on which phrases are alike.
 """
 
-import tempfile
+from itertools import cycle
 from typing import Any
 
 import numpy as np
-import pyarrow.parquet as pq
 import torch
 
 import relatum
-from benchmarks.timing import note, precisions, require, timed
+from benchmarks.timing import note, paragraphs, precisions, require, timed
 from relatum.patterns.similarity import spearman
-from relatum.patterns.windows import PATTERNS
 from relatum.runtime.arrays import unit_length
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
-SAMPLE, BATCHES = 2000, (64, 256)
+CHARACTERS, SAMPLE, BATCHES = 8_000_000, 2000, (64, 256)
+STYLES = (str, str.capitalize, "X {} Y".format, lambda phrase: phrase.replace(" ", "_"))
 
 
 def run(corpus: str | None) -> dict[str, Any]:
     from sentence_transformers import SentenceTransformer
 
-    with tempfile.TemporaryDirectory() as folder:
-        options = ["model=gac_distilled", "model.teachers.patterns=5000", "model.teachers.pairs=500", "logger=csv"]
-        options += [
-            "model.teachers.swapped_pairs=100",
-            "optimizer.steps=200",
-            "model.retention=1",  # so few pairs would only blur what the sentence encoder taught
-            f"corpus.path={corpus or 'null'}",
-            f"hydra.run.dir={folder}",
-        ]
-        model = relatum.load(relatum.train(*options))
-        strings = list(dict.fromkeys(pq.read_table(model.folder / PATTERNS)["written"].to_pylist()))
+    facts = relatum.extract(texts=paragraphs(corpus, CHARACTERS), whole=True, min_confidence=0)
+    phrases = dict.fromkeys(fact.relation for fact in facts)
+    strings = list(dict.fromkeys(style(phrase) for style, phrase in zip(cycle(STYLES), phrases)))
+    model = relatum.load("builtin:patterns")
     np.random.default_rng(0).shuffle(strings)
     model.encode(["warms up"])
     ours, seconds = timed(model.encode, strings)

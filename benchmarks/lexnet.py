@@ -1,10 +1,12 @@
 """An epoch of LexNET on EVALution, against a padded `nn.LSTM` over every path in the batch.
 
-Both sides have the same weights, bags and batches of 100 pairs, and run in float32 in a bare loop.
+Both sides have the same weights, bags and batches of 100 pairs, and run in float32 in a bare loop. The baseline
+updates its word and lemma tables with dense or with sparse Adam, whichever is faster.
 """
 
 import copy
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,12 @@ def padded_scores(network: PairNetwork, inputs: PairInputs, items: np.ndarray) -
     return network.classifier(network.features(network.terms(torch.from_numpy(inputs.terms[items])), bags))
 
 
+def dense(network: PairNetwork) -> list[Tensor]:
+    """The parameters whose gradients are dense."""
+    parts = (module for module in network.modules() if not getattr(module, "sparse", False))
+    return [parameter for module in parts for parameter in module.parameters(recurse=False)]
+
+
 def run(corpus: str | None) -> dict[str, Any]:
     splits, vectors = load_pairs(DataSettings("evalution")), published_vectors(None, VectorSettings.pipeline)
     pairs = distinct_pairs(splits)
@@ -52,25 +60,28 @@ def run(corpus: str | None) -> dict[str, Any]:
     same = torch.allclose(ours(inputs.batch(batches[0])), padded_scores(theirs, inputs, batches[0]), atol=1e-4)
     require(same, "the two networks give different scores")
 
-    def epoch(scores: Callable[[np.ndarray], Tensor], optimizer: torch.optim.Optimizer) -> None:
+    def epoch(scores: Callable[[np.ndarray], Tensor], *optimizers: torch.optim.Optimizer) -> None:
         for items in batches:
-            optimizer.zero_grad()
             F.cross_entropy(scores(items), labels[items]).backward()
-            optimizer.step()
+            for optimizer in optimizers:
+                optimizer.step()
+                optimizer.zero_grad()
 
-    ours.train().terms.sparse, _ = True, theirs.train()
-    dense = [parameter for parameter in ours.parameters() if parameter is not ours.terms.weight]
-    sides = {
-        "baseline_seconds": (
-            lambda items: padded_scores(theirs, inputs, items),
-            torch.optim.Adam(theirs.parameters(), fused=True),
-        ),
-        "seconds": (
-            lambda items: ours(inputs.batch(items)),
-            RowAdam([{"params": dense}, {"params": [ours.terms.weight], "rows": True}], fused=True),
-        ),
-    }
+    def seconds(*side: Any) -> float:
+        return round(min(timed(epoch, *side)[1] for _ in range(3)), 3)
+
+    def baseline(sparse_tables: int) -> float:
+        network = copy.deepcopy(theirs).train()
+        tables = [network.terms, network.paths.components[0]][:sparse_tables]
+        for table in tables:
+            table.sparse = True
+        sparse = [torch.optim.SparseAdam([table.weight for table in tables])] if tables else []
+        return seconds(partial(padded_scores, network, inputs), torch.optim.Adam(dense(network), fused=True), *sparse)
+
     keep_freed_memory(True)  # for both sides
-    figures = {name: round(min(timed(epoch, *side)[1] for _ in range(3)), 3) for name, side in sides.items()}
+    ours.train().terms.sparse = True
+    optimizer = RowAdam([{"params": dense(ours)}, {"params": [ours.terms.weight], "rows": True}], fused=True)
+    figures = {"seconds": seconds(lambda items: ours(inputs.batch(items)), optimizer)}
+    figures["baseline_seconds"] = min(map(baseline, range(3)))
     paths = len(inputs.entries(np.arange(len(labels)))[0])
     return {"paths": paths} | figures | {"ratio": round(figures["baseline_seconds"] / figures["seconds"], 1)}

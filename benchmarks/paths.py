@@ -1,6 +1,6 @@
 """Counting the paths between any two nouns, against walking `Token.head` into a `Counter`. One core each.
 
-Both start from parsed text in memory or on disk: `Doc`s for the baseline, the index for Relatum.
+Both start from parsed text in memory: `Doc`s for the baseline, and for Relatum a shard, whose indexing is timed too.
 """
 
 from collections import Counter
@@ -14,11 +14,11 @@ import spacy
 from spacy.tokens import Doc, Token
 
 from benchmarks.timing import require, timed
-from relatum.annotation.annotated import PARSED, Annotated
+from relatum.annotation.annotated import PARSED, WHOLE, Annotated
 from relatum.annotation.shards import CorpusSettings, annotate
 from relatum.pairs.paths import MAX_INNER, MAX_SENTENCE, TERM_POS, find_paths
 from relatum.pairs.terms import Terms
-from relatum.pairs.token_store import build_store
+from relatum.pairs.token_store import TokenStore
 
 
 def parsed_docs(text: Annotated) -> list[Doc]:
@@ -58,12 +58,12 @@ def count_by_walking(docs: list[Doc], terms: set[str]) -> Counter[Any]:
 
 
 def run(corpus: str | None) -> dict[str, Any]:
-    parsed = annotate(CorpusSettings(corpus), parse=True)
-    store, text = build_store(parsed), Annotated.read(parsed.shards[0], [*PARSED, "head"])
+    text = Annotated.read(annotate(CorpusSettings(corpus), parse=True).shards[0], WHOLE)
     docs = parsed_docs(text)
     nouns = {t.lemma_ for doc in docs for t in doc if t.pos_ == "NOUN" and t.lemma_.isalpha()}
 
     def count_by_index() -> pa.Table:
+        store = TokenStore.of(text)
         found = find_paths(store, Terms(store, nouns), np.arange(len(docs)))
         return (
             pa.table(found._asdict())

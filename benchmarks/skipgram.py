@@ -1,12 +1,13 @@
 """GAC's training against padded batches of single windows: the time to the same held-out loss.
 
 Both sides use Adam, the same windows and the same precision, in a bare loop. Each gets its best batch size
-and rate at each dimension. The target is the best loss that the baseline reaches in any of its trials.
+and rate at each dimension, by a search that stops only where no neighbouring setting is better. The target is the best
+loss that the baseline ends any trial with. Then both run again, and their losses are checked on one schedule.
 """
 
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import count, product
 from typing import Any
 
@@ -29,8 +30,9 @@ from relatum.training.learner import Optimization
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.word2vec import NEGATIVES
 
-RATES = (0.003, 0.01, 0.03)
-BASELINE_BATCHES, RELATUM_BATCHES = (256, 64), (64, 256)
+Setting = tuple[int, float]  # a batch size, and a rate
+FIRST: Setting = 256, 0.009
+SIZE_STEP, RATE_STEP = 4, 3
 BASELINE_SECONDS, TRIAL_SHARE = 20, 5  # Relatum's trials get a fifth of the baseline's time
 Outcome = tuple[float, float]  # a held-out loss, and the seconds to it
 
@@ -75,7 +77,7 @@ def descend(
     rate: float,
     target: float = 0,
 ) -> Outcome:
-    """The best held-out loss within `seconds`, or the first at `target`, and when it came."""
+    """The held-out loss after `seconds`, or the first at `target`, and when it came."""
     model = SkipGram(GAC(vectors.dim), vectors.vectors, vectors.context, Optimization(rate))
     optimizer, stream = torch.optim.Adam(model.parameters(), rate, fused=True), losses(model, data, size)
     with torch.autocast("cpu", enabled=bf16):
@@ -83,7 +85,7 @@ def descend(
     spent, curve = 0.0, []
     while spent < seconds and not (curve and curve[-1][0] <= target):
         start = time.perf_counter()
-        while time.perf_counter() - start < (max(0.1, spent / 20) if target else seconds / 5):
+        while time.perf_counter() - start < (max(0.1, spent / 20) if target else seconds):
             with torch.autocast("cpu", enabled=bf16):
                 loss = next(stream)
             optimizer.zero_grad()
@@ -91,15 +93,19 @@ def descend(
             optimizer.step()
         spent += time.perf_counter() - start
         curve.append((model.validate(data)["val_loss"], spent))
-    return min(curve)
+    return curve[-1]
 
 
-def tuned(trial: Callable[[int, float], Outcome], sizes: tuple[int, ...]) -> tuple[tuple[int, float], Outcome]:
-    """The best size and rate, with their outcome. Rates are tried at the first size, and sizes at the best rate."""
-    tried = {(sizes[0], rate): trial(sizes[0], rate) for rate in RATES}
-    _, rate = min(tried, key=tried.__getitem__)
-    tried |= {(size, rate): trial(size, rate) for size in sizes[1:]}
-    return min(tried.items(), key=lambda item: item[1])
+def tuned(trial: Callable[[int, float], Outcome]) -> tuple[Setting, float]:
+    """The best setting and its loss, by going downhill from `FIRST`."""
+    loss_at = cache(lambda setting: trial(*setting)[0])
+    best, last = FIRST, None
+    while best != last:
+        size, rate = last = best
+        sizes = [(own, rate) for own in (size * SIZE_STEP, max(1, size // SIZE_STEP))]
+        rates = [(size, round(own, 8)) for own in (rate * RATE_STEP, rate / RATE_STEP)]
+        best = min((best, *sizes, *rates), key=loss_at)
+    return best, loss_at(best)
 
 
 def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any]:
@@ -112,8 +118,9 @@ def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any
     figures: dict[str, Any] = {}
     for dim, (name, bf16) in product(dims, precisions().items()):
         task = fitted_vectors(settings, text, dim), data, bf16
-        theirs, (target, baseline) = tuned(partial(descend, baseline_losses, *task, BASELINE_SECONDS), BASELINE_BATCHES)
-        ours, _ = tuned(partial(descend, relatum_losses, *task, baseline / TRIAL_SHARE), RELATUM_BATCHES)
+        theirs, target = tuned(partial(descend, baseline_losses, *task, BASELINE_SECONDS))
+        _, baseline = descend(baseline_losses, *task, BASELINE_SECONDS, *theirs, target)
+        ours, _ = tuned(partial(descend, relatum_losses, *task, baseline / TRIAL_SHARE))
         reached, seconds = descend(relatum_losses, *task, 2 * BASELINE_SECONDS, *ours, target)
         note(f"dim {dim}, bf16 {bf16}: loss {target:.3f} in {baseline:.1f} s {theirs}, against {seconds:.1f} s {ours}")
         require(reached <= target, "Relatum did not reach the baseline's loss")

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import relatum
 from relatum.backbones.pretrained import load_model, load_tokenizer
 from relatum.backbones.prompts import Prompter
+from relatum.backbones.span_classifier import Backbone, BackboneSettings
 from relatum.backbones.tokens import Tokens
 from relatum.training.data import Steps
 from relatum.training.finetuning import PromptExamples
@@ -63,6 +64,27 @@ def test_any_text_gives_a_bounded_prompt_with_its_marks_in_place(tiny, parts, y_
     assert [words[place] for span in (prompt.x, prompt.y) for place in (span[0], span[-1])] == list("@@##")
     assert (prompt.y.start < prompt.x.start, words.count("[SEP]")) == (y_first, 1)
     assert len(words) < 170
+
+
+@pytest.mark.parametrize("kind", ["tiny", "tiny_bert"])
+def test_frozen_layers_read_a_text_once_and_no_score_or_gradient_changes(request, kind):
+    backbone = Backbone.new(BackboneSettings(str(request.getfixturevalue(kind)), frozen=0.5, dropout=0), 3)
+    network, prompts, calls = backbone.network.train(), backbone.prompter.pairs(PAIRS), []
+    torch.nn.init.normal_(network.head.weight)
+    tuned = [parameter for parameter in network.parameters() if parameter.requires_grad]
+
+    def outcome():
+        scores = network(prompts.batch(np.array([4, 0, 2])))
+        return scores, torch.autograd.grad(scores.square().sum(), tuned)
+
+    network(prompts.batch(np.arange(4)))
+    network(prompts.batch(np.array([4])))
+    network.layers[0].attention.register_forward_hook(lambda *_: calls.append(1))
+    remembered = outcome()
+    assert not calls
+    network.frozen_states = None
+    torch.testing.assert_close(remembered, outcome(), atol=1e-3, rtol=1e-3)
+    assert calls
 
 
 def test_batches_of_like_lengths_still_hold_each_item_once(tiny):

@@ -1,5 +1,6 @@
 """A pretrained text encoder under a linear classifier: the network of `fusion` and of `marker`."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -11,6 +12,7 @@ import torch.nn.functional as F
 from annotated_types import Ge, Lt
 from torch import Tensor, nn
 
+from relatum.backbones.frozen_states import FrozenStates
 from relatum.backbones.pretrained import load_model, load_tokenizer
 from relatum.backbones.prompts import PromptBatch, Prompter, Prompts
 from relatum.backbones.runner import FOLDER, HEAD, Runner, batches
@@ -36,6 +38,8 @@ class BackboneSettings:
 class SpanClassifier(nn.Module):
     """Scores from the mean states of the whole text, of x and of y."""
 
+    frozen_states: FrozenStates | None = None
+
     def __init__(self, backbone: Any, labels: int, spans: int = 3) -> None:
         super().__init__()
         self.backbone = backbone
@@ -50,7 +54,9 @@ class SpanClassifier(nn.Module):
 
     def forward(self, batch: PromptBatch) -> Tensor:
         device = self.head.weight.device
-        states = self.backbone(input_ids=batch.tokens.to(device), attention_mask=batch.mask.to(device))[0]
+        kept = self.frozen_states if device.type == "cpu" else None
+        with kept.reading(batch.tokens, batch.mask) if kept else nullcontext():
+            states = self.backbone(input_ids=batch.tokens.to(device), attention_mask=batch.mask.to(device))[0]
         with torch.autocast(device.type, enabled=False):
             return span_scores(states.float(), batch, self.head.weight, self.head.bias)
 
@@ -76,7 +82,10 @@ class Backbone:
         if backbone.config.is_encoder_decoder:
             raise RelatumError(f"{settings.name} has a decoder. A backbone must be a text encoder of BERT's kind.")
         network = SpanClassifier(backbone.requires_grad_(False), labels)
-        for layer in network.layers[int(settings.frozen * len(network.layers)) :]:
+        frozen = int(settings.frozen * len(network.layers))
+        if frozen and not settings.dropout:
+            network.frozen_states = FrozenStates(network.layers[:frozen])
+        for layer in network.layers[frozen:]:
             layer.requires_grad_(True)
         for module in backbone.modules():
             if isinstance(module, nn.Dropout):
@@ -92,6 +101,7 @@ def write_backbone(folder: Path, tokenizer: Any, network: SpanClassifier) -> Non
     tokenizer.save_pretrained(folder / FOLDER)
     network.backbone.half().save_pretrained(folder / FOLDER)
     network.backbone.float()
+    network.frozen_states = None
     safetensors.torch.save_file(network.head.state_dict(), folder / HEAD)
 
 
