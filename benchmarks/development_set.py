@@ -27,7 +27,7 @@ PAIRS, NEIGHBOURS, MIN_ARGUMENTS = 4000, 12, 16
 
 def arguments_of_patterns(corpus: str) -> dict[str, Counter[str]]:
     arguments: dict[str, Counter[str]] = {}
-    for shard in annotate(CorpusSettings(corpus)).shards:
+    for shard in annotate(CorpusSettings(corpus), parse=True).shards:
         text = Annotated.read(shard, ["lemma", "tag"])
         lemmas = text["lemma"].map(str.lower, object)
         for _, start, end, left, right in find_patterns(text).tolist():

@@ -109,7 +109,7 @@ def tuned(trial: Callable[[int, float], Outcome]) -> tuple[Setting, float]:
 
 
 def run(corpus: str | None, dims: tuple[int, ...] = (300, 500)) -> dict[str, Any]:
-    text, settings = annotate(CorpusSettings(corpus)), VectorSettings()
+    text, settings = annotate(CorpusSettings(corpus), parse=True), VectorSettings()
     words = build_vocabulary(text)
     windows = mine_patterns(text, words)
     data = PatternData(windows, words.index, words.counts, batch_size=256, subsample=settings.threshold(text))
