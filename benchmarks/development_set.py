@@ -2,8 +2,8 @@
 
     python -m benchmarks.development_set CORPUS pairs.tsv
 
-Candidates are patterns that take similar arguments, so they owe nothing to any word vector. An
-entailment model rates them. Pairs that relPatSim has are left out.
+Candidates are patterns that take similar arguments, so they owe nothing to any word vector. Few are short, so
+short pairs are added. An entailment model rates them. Pairs that relPatSim has are left out.
 """
 
 import sys
@@ -22,7 +22,8 @@ from relatum.patterns.extraction import find_patterns
 from relatum.patterns.ratings import relpatsim
 from relatum.storage.writing import write_table
 
-PAIRS, NEIGHBOURS, MIN_ARGUMENTS = 4000, 12, 16
+NEIGHBOURS, MIN_ARGUMENTS = 12, 16
+PAIRS = {100: 4000, 1: 450, 2: 450}  # how many to draw, by the most words that a pattern may have
 
 
 def arguments_of_patterns(corpus: str) -> dict[str, Counter[str]]:
@@ -43,14 +44,17 @@ def main(corpus: str, target: str) -> None:
     test = relpatsim()
     taken = set(map(frozenset, zip(test.first, test.second, strict=True)))
     random, pairs = np.random.default_rng(0), []
-    for row in random.permutation(len(patterns)):
-        closest = np.argsort(-(features @ features[row].toarray().ravel()))[1 : NEIGHBOURS + 1]
-        pair = patterns[row], patterns[random.choice(closest)]
-        if frozenset(pair) not in taken:
-            taken.add(frozenset(pair))
-            pairs.append(pair)
-        if len(pairs) == PAIRS:
-            break
+    for longest, count in PAIRS.items():
+        rows, wanted = np.flatnonzero([p.count(" ") < longest for p in patterns]), len(pairs) + count
+        own = features[rows]
+        for row in random.permutation(len(rows)):
+            closest = np.argsort(-(own @ own[row].toarray().ravel()))[1 : NEIGHBOURS + 1]
+            pair = patterns[rows[row]], patterns[rows[random.choice(closest)]]
+            if frozenset(pair) not in taken:
+                taken.add(frozenset(pair))
+                pairs.append(pair)
+            if len(pairs) == wanted:
+                break
     ratings = both_ways(entailment_model("nli"), *zip(*pairs, strict=True)).sum(axis=1).tolist()
     write_table(
         Path(target), [{"first": a, "second": b, "rating": r} for (a, b), r in zip(pairs, ratings, strict=True)]
