@@ -1,9 +1,7 @@
 """Fine-tuning on term pairs: Relatum's defaults against the recipe of Pitarch et al. (2023).
 
-The recipe tunes roberta-base, and Relatum its default backbone, which has layers of the same size. Both
-take the same part of ROOT09, and validate after each epoch, which is not timed.
-The goal is the recipe's best F1, less a point for noise, and each side's time is
-that to its first epoch there.
+Both tune roberta-base on the same part of ROOT09, and validate after each epoch, which is not timed. The goal is
+the recipe's best F1, less a point for noise, and each side's time is that to its first epoch there.
 """
 
 import time
@@ -81,7 +79,7 @@ def recipe(splits: Splits) -> Curve:
 
 def relatum(splits: Splits, bf16: bool) -> Curve:
     """The backbone's half of `model=fusion`, with its default settings."""
-    recipe = recipe_of(compose("train", ["model=fusion"]))
+    recipe = recipe_of(compose("train", ["model=fusion", f"model.backbone.name={BACKBONE}"]))
     settings = recipe.optimizer
     backbone = Backbone.new(recipe.backbone, len(splits.labels))
     tuner = pair_classifier(backbone.network, settings, splits.labels, {}, FineTuner)
@@ -110,10 +108,15 @@ def run(corpus: str | None) -> dict[str, Any]:
     note("The recipe")
     theirs = list(recipe(splits))
     goal = max(f1 for _, f1 in theirs) - NOISE
-    figures = {"f1": round(goal, 3), "baseline_seconds": round(next(t for t, f1 in theirs if f1 >= goal), 1)}
+    figures = {
+        "baseline_f1": round(goal + NOISE, 3),
+        "baseline_seconds": round(next(t for t, f1 in theirs if f1 >= goal), 1),
+    }
     for name, bf16 in precisions().items():
         note(f"Relatum, {'bf16' if bf16 else 'float32'}")
-        seconds = next((t for t, f1 in relatum(splits, bf16) if f1 >= goal), None)
+        ours = list(relatum(splits, bf16))
+        seconds = next((t for t, f1 in ours if f1 >= goal), None)
+        figures[name.replace("ratio", "f1")] = round(max(f1 for _, f1 in ours), 3)
         require(seconds, f"Relatum did not reach an F1 of {goal:.3f}")
         figures[name] = round(figures["baseline_seconds"] / seconds, 2)
     return figures

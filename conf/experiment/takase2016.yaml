@@ -6,6 +6,7 @@ defaults:
 lr: 0.025
 model:
   hold_out: relpatsim
+  start: random
 vectors:
   subsample: 1.0e-5
 optimizer:

@@ -5,6 +5,7 @@ model:
   grain: patterns
   min_pairs: null  # distinct argument pairs that a pattern needs; null scales with the corpus
   hold_out: null  # relpatsim, or a file of rated pairs: its patterns are not trained on
+  start: sum  # of rnn, gru and lstm; or random
 optimizer:
   batch_size: 256
   steps: 1500

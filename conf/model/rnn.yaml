@@ -1,4 +1,7 @@
 # @package _global_
 defaults: [/grain/patterns, _self_]
+lr: 1.0e-4  # a higher one loses the sum that it starts as
 model:
   name: rnn
+optimizer:
+  steps: 500

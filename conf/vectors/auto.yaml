@@ -1,4 +1,5 @@
-# warm for a corpus of under 20M tokens or when `path` is given, else word2vec.
+# warm for a corpus of under 20M tokens or when `path` is given, else word2vec, which the papers'
+# pattern encoders join with published vectors.
 source: auto
 path: null
 pipeline: en_core_web_lg

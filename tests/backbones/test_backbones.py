@@ -120,6 +120,14 @@ def test_a_fusion_weighs_its_halves_pair_by_pair_when_terms_differ_in_length(tra
     assert loss == pytest.approx(json.loads((run / "metrics.json").read_text())["val_loss"], rel=0.01, abs=1e-3)
 
 
+def test_a_backbone_that_knows_only_prose_gets_a_wording_and_keeps_it(train, files, fusion, tiny_bert):
+    run = train("model=fusion", f"data.path={files.pairs}", "model.lexnet.steps=1", *tuning(tiny_bert))
+    worded, bare = relatum.load(run), relatum.load(fusion)
+    assert [len(model.backbone.prompter.pairs(PAIRS[:1]).readings[0][0].tokens) for model in (worded, bare)] == [9, 5]
+    loss = json.loads((run / "metrics.json").read_text())["val_loss"]
+    assert validation_loss(worded) == pytest.approx(loss, rel=0.05, abs=1e-3)
+
+
 def test_a_marker_learns_directions_and_needs_only_its_own_folder(marker, tmp_path):
     model = relatum.load(shutil.copytree(marker / "model", tmp_path / "moved"))
     answers = model.predict(SENTENCES)

@@ -70,6 +70,15 @@ def test_a_batch_equals_the_equations_in_value_and_gradient(name, patterns):
     torch.testing.assert_close(*gradients)
 
 
+@pytest.mark.parametrize("name", ["rnn", "gru", "lstm"])
+def test_an_encoder_that_starts_as_a_sum_points_where_the_sum_does(name):
+    torch.manual_seed(0)
+    encoder, vectors, patterns = ENCODERS[name](DIM), 0.01 * torch.randn(WORDS, DIM), [[0, 1], [4, 0, 1, 3, 2]]
+    encoder.start_as_sum()
+    composed = encoder(vectors, PatternBatch.of(Phrases.of(patterns), np.arange(2)))
+    assert torch.cosine_similarity(composed, torch.stack([vectors[own].sum(dim=0) for own in patterns])).min() > 0.999
+
+
 @pytest.mark.parametrize("name", STEPS)
 def test_gradients_in_bfloat16_are_near_those_in_float32(name):
     torch.manual_seed(0)

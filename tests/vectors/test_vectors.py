@@ -6,10 +6,12 @@ import spacy
 import torch
 import torch.nn.functional as F
 
+import relatum
 from relatum import RelatumError
 from relatum.annotation.shards import CorpusSettings, annotate
 from relatum.runtime.arrays import unit_length
 from relatum.vectors.binary import read_binary
+from relatum.vectors.joining import join
 from relatum.vectors.published import published_vectors
 from relatum.vectors.stage import VectorSettings, fitted_vectors
 from relatum.vectors.word2vec import END, train_windows
@@ -33,6 +35,30 @@ def test_a_window_takes_one_step_down_the_skipgram_loss():
     train_windows(*tables, np.arange(12) != 3, words, np.array([0, 0, 0, 5, 0, 0]), negatives, np.float32(0.1))
     for table, wanted in zip(tables, expected, strict=True):
         np.testing.assert_allclose(table, wanted.detach(), atol=1e-5)
+
+
+def test_joined_vectors_have_the_likenesses_of_both_kinds_and_predict_contexts_as_before():
+    random = np.random.default_rng(0)
+    own = np.pad(random.standard_normal((300, 20), np.float32), ((0, 0), (0, 20))) + 3  # of rank 20, and off centre
+    published, context = random.standard_normal((300, 20), np.float32), random.standard_normal((300, 40), np.float32)
+    own[1], published[3], published[4] = own[0], published[2], 0
+    vectors, contexts = join(own, published, context, 4.0)
+    np.testing.assert_allclose(vectors @ contexts[:, :-1].T + contexts[:, -1], own @ context.T, atol=0.02)
+    cosines = unit_length(vectors) @ unit_length(vectors).T
+    assert min(cosines[0, 1], cosines[2, 3]) > 0.25 > 20 * abs(cosines[np.triu_indices(300, 1)].mean())
+    assert all(np.isfinite(table).all() for table in join(own, 0 * published, context, 4.0))
+
+
+def test_patterns_of_a_large_corpus_get_joined_vectors_by_default(command, files, small, tmp_path, monkeypatch):
+    words = [*EVENTS, *PLACES]
+    (tmp_path / "v.txt").write_text("".join(f"{word} {n % 3} {n % 5} 1\n" for n, word in enumerate(words)))
+    command("train", *small, "vectors=joined", "vectors.path=v.txt", "hydra.run.dir=run").ok()
+    assert relatum.load("run").encode(["is caused by"]).shape == (1, 16)
+    assert "v.txt" in (tmp_path / "run" / "model" / "README.md").read_text()
+    corpus = annotate(CorpusSettings(str(files.corpus)))
+    assert VectorSettings().for_patterns(corpus).source == "auto"
+    monkeypatch.setattr("relatum.vectors.stage.SMALL_CORPUS", 1)
+    assert [VectorSettings(s).for_patterns(corpus).source for s in ("auto", "word2vec")] == ["joined", "word2vec"]
 
 
 def test_words_of_a_kind_end_up_together(files):

@@ -13,6 +13,7 @@ from relatum.backbones.tokens import Tokens
 from relatum.runtime.errors import RelatumError
 
 MAX_SPAN, MAX_BETWEEN = 24, 96  # tokens; more are cut from the middle
+WORDING = "the relation between", "and", "."  # before, between and after a pair's terms
 
 
 class Prompt(NamedTuple):
@@ -56,10 +57,11 @@ class Prompts:
 class Prompter:
     """Users' text is tokenised piece by piece and never read for special tokens, so it cannot pose as a mark."""
 
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: Tokens, wording: Sequence[str] | None = None) -> None:
         if tokens.start is None or tokens.end is None or tokens.padding is None:
             raise RelatumError("This model is no text encoder of BERT's kind, which a backbone must be.")
         self.tokens, self.start, self.end, self.padding = tokens, tokens.start, tokens.end, tokens.padding
+        self.wording = wording
 
     def _tokens(self, texts: Iterable[str]) -> dict[str, list[int]]:
         distinct = list(dict.fromkeys(texts))
@@ -77,8 +79,12 @@ class Prompter:
         return Prompt([*tokens, self.end], *(spans[3:0:-2] if y_first else spans[1:4:2]))
 
     def pairs(self, pairs: Sequence[tuple[str, str]]) -> Prompts:
-        """The two terms with a separator, in both orders."""
+        """The two terms in the wording or, without one, with a separator and in both orders."""
         tokens = {term: self._span(own) for term, own in self._tokens(t for pair in pairs for t in pair).items()}
+        if self.wording:
+            before, between, after = map(self._tokens(self.wording).__getitem__, self.wording)
+            worded = ((before, tokens[x], between, tokens[y], after) for x, y in pairs)
+            return Prompts([[self._prompt(parts, y_first=False)] for parts in worded], self.padding)
         readings = [
             [
                 self._prompt(([], tokens[x], [self.end], tokens[y], []), y_first=False),

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from relatum.backbones.frozen_states import FrozenStates
 from relatum.backbones.pretrained import load_model, load_tokenizer
-from relatum.backbones.prompts import PromptBatch, Prompter, Prompts
+from relatum.backbones.prompts import WORDING, PromptBatch, Prompter, Prompts
 from relatum.backbones.runner import FOLDER, HEAD, Runner, batches
 from relatum.backbones.tokens import Tokens
 from relatum.runtime.errors import RelatumError
@@ -75,10 +75,16 @@ class Backbone:
     network: SpanClassifier
 
     @classmethod
-    def new(cls, settings: BackboneSettings, labels: int) -> Self:
-        """Only the upper layers learn. The embeddings alone are half of the weights, and gain little by it."""
+    def new(cls, settings: BackboneSettings, labels: int, bare: bool = False) -> Self:
+        """Only the upper layers learn. The embeddings alone are half of the weights, and gain little by it.
+
+        An entailment model is used to two texts with a separator, and so to a `bare` pair of terms. Any other has read
+        only prose, and from few examples learns little unless the terms stand in some.
+        """
         tokenizer, backbone = load_tokenizer(settings.name), load_model(settings.name)
-        prompter = Prompter(Tokens.of(tokenizer))
+        bare = bare or any(label.lower().startswith("entail") for label in backbone.config.label2id)
+        backbone.config.pair_wording = None if bare else WORDING  # saved with the weights
+        prompter = Prompter(Tokens.of(tokenizer), backbone.config.pair_wording)
         if backbone.config.is_encoder_decoder:
             raise RelatumError(f"{settings.name} has a decoder. A backbone must be a text encoder of BERT's kind.")
         network = SpanClassifier(backbone.requires_grad_(False), labels)
@@ -108,7 +114,7 @@ def write_backbone(folder: Path, tokenizer: Any, network: SpanClassifier) -> Non
 class SavedBackbone:
     def __init__(self, folder: Path) -> None:
         self.runner, self.head = Runner(str(folder / FOLDER)), safetensors.torch.load_file(folder / HEAD)
-        self.prompter = Prompter(self.runner.tokens)
+        self.prompter = Prompter(self.runner.tokens, self.runner.config.get("pair_wording"))
 
     def scores(self, prompts: Prompts) -> np.ndarray:
         scores = np.zeros((len(prompts.lengths), len(self.head["bias"])), np.float32)

@@ -20,7 +20,9 @@ from relatum.vectors.word2vec import NEGATIVES
 
 
 def skipgram_loss(h: Tensor, table: Tensor, batch: WindowBatch) -> Tensor:
-    """The negative log-likelihood, summed over the batch's windows."""
+    """The negative log-likelihood, summed over the batch's windows. A further column in `table` is a bias."""
+    if table.shape[1] > h.shape[1]:
+        h = F.pad(h, (0, 1), value=1)
     noise = F.softplus(F.linear(h, table.index_select(0, batch.negatives)).float()).mean(dim=1)
     return positive_loss(h, table, batch.contexts, batch.offsets) + NEGATIVES * (batch.offsets.diff() * noise).sum()
 

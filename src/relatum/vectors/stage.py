@@ -1,7 +1,7 @@
 """The vector stage: which vectors a run gets, and fitting them to the corpus."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +12,7 @@ from relatum.annotation.shards import Corpus
 from relatum.annotation.vocabulary import Vocabulary, build_vocabulary
 from relatum.runtime.errors import RelatumError
 from relatum.storage.cache import cached
+from relatum.vectors.joining import join
 from relatum.vectors.published import published_dim, published_vectors
 from relatum.vectors.table import WordVectors, resize, write_vectors
 from relatum.vectors.word2vec import fit_word2vec
@@ -26,7 +27,7 @@ TYPICAL_NORM = 4.0  # about that of word2vec's own vectors, which the encoders' 
 
 @dataclass(frozen=True)
 class VectorSettings:
-    source: Literal["auto", "word2vec", "warm", "published"] = "auto"
+    source: Literal["auto", "word2vec", "joined", "warm", "published"] = "auto"
     path: str | None = None  # a file of vectors; it takes the place of `pipeline`
     pipeline: str | None = "en_core_web_lg"
     # None scales with the corpus.
@@ -55,6 +56,10 @@ class VectorSettings:
         is_cold = self.source == "word2vec" or (self.source == "auto" and is_large and not self.path)
         return None if is_cold else self.path or self.pipeline
 
+    def for_patterns(self, corpus: Corpus) -> "VectorSettings":
+        """Pattern encoders gain by published vectors however large the corpus is."""
+        return replace(self, source="joined") if self.source == "auto" and not self.pretrained(corpus) else self
+
     def threshold(self, corpus: Corpus) -> float:
         """word2vec's 1e-5 suits billions of words; on a small corpus it would discard nearly all."""
         return float(np.clip(1000 / corpus.tokens, 1e-5, 1e-3)) if self.subsample is None else self.subsample
@@ -63,6 +68,9 @@ class VectorSettings:
 def fitted_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVectors:
     """Word vectors with context vectors. Published word vectors stay fixed while the rest is fitted."""
     vocabulary = build_vocabulary(corpus, settings.min_count)
+    if settings.source == "joined":
+        own = fitted_vectors(replace(settings, source="word2vec", path=None), corpus, dim)
+        return _joined(own, published_vectors(settings.path, settings.pipeline), corpus.settings.label)
     is_large = corpus.tokens >= SMALL_CORPUS
     cold = settings.pretrained(corpus) is None
     published = None if cold else published_vectors(settings.path, settings.pipeline)
@@ -92,6 +100,16 @@ def fitted_vectors(settings: VectorSettings, corpus: Corpus, dim: int) -> WordVe
         "repeatable": settings.workers == 1,
     }
     return WordVectors(cached("vectors", key, build, f"{corpus.settings.label} (dim {dim})"))
+
+
+def _joined(own: WordVectors, published: WordVectors, label: str) -> WordVectors:
+    def build(folder: Path) -> None:
+        rows = np.array([published.index.get(word, -1) for word in own.words])
+        others = published.vectors.numpy()[rows] * (rows >= 0)[:, None]
+        write_vectors(folder, own.words, *join(own.vectors.numpy(), others, own.context.numpy(), TYPICAL_NORM))
+
+    key = {"version": VERSION, "joined": [own.folder.name, published.folder.name]}
+    return WordVectors(cached("vectors", key, build, f"{label} (dim {own.dim}, joined)"))
 
 
 def _warm_start(published: WordVectors, vocabulary: Vocabulary, dim: int) -> tuple[list[str], np.ndarray]:

@@ -25,7 +25,7 @@ class FusionStudent(Fusion):
 
     def tune(self, job: Job, splits: Splits[Pair]) -> tuple[Backbone, Classifier, dict[str, float]]:
         student, own = self.student, {field.name: getattr(self, field.name) for field in fields(Fusion)}
-        backbone = Backbone.new(replace(self.backbone, name=student.name, frozen=0), len(splits.labels))
+        backbone = Backbone.new(replace(self.backbone, name=student.name, frozen=0), len(splits.labels), bare=True)
         saved = student.open_teacher(job, "fusion", replace(Fusion(**own), name="fusion").train)
         check_teacher(saved, splits.labels)
         teacher = SavedBackbone(saved.folder)

@@ -48,6 +48,9 @@ class Encoder(nn.Module):
     def __init__(self, dim: int, patterns: int = 0) -> None:
         super().__init__()
 
+    def start_as_sum(self) -> None:
+        """Take weights that add the words up, if the encoder has such."""
+
     def compose(self, vectors: Tensor, batch: PatternBatch) -> Tensor:
         raise NotImplementedError
 

@@ -11,6 +11,7 @@ class GRU(Recurrent):
     """As Cho et al. (2014) give it: the reset gate acts before the third recurrent product."""
 
     gates = 3
+    sum_gain = 2
 
     def recur(self, h: Tensor) -> Tensor:
         return F.pad(self.from_state(h, end=2 * h.shape[1]), (0, h.shape[1]))

@@ -8,6 +8,7 @@ from relatum.patterns.encoders.recurrent import Recurrent, State
 
 class LSTM(Recurrent):
     gates = 4
+    sum_gain = 2
 
     def step(self, x: Tensor, z: Tensor, state: State) -> State:
         i, f, o, g = z.chunk(4, dim=1)

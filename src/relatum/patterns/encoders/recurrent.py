@@ -13,11 +13,18 @@ class Recurrent(Encoder):
     """Each gate g has the input z = W_gx x + W_gh h, and all the gates' matrices are stacked."""
 
     gates: int
+    sum_gain: float | None = None  # with every gate half open, the last gate's gain that makes the steps a sum
 
     def __init__(self, dim: int, patterns: int = 0) -> None:
         super().__init__(dim)
         self.from_word = nn.Linear(dim, self.gates * dim, bias=False)
         self.from_state = ReusedLinear(dim, self.gates * dim, bias=False)
+
+    @torch.no_grad()
+    def start_as_sum(self) -> None:
+        """From random weights, a corpus's patterns are too few to learn to pass every word's vector on."""
+        for layer in (self.from_word, self.from_state) if self.sum_gain else ():
+            layer.weight.zero_()[-layer.in_features :].fill_diagonal_(self.sum_gain or 0)
 
     def step(self, x: Tensor, z: Tensor, state: State) -> State:
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -44,21 +45,24 @@ class SkipGramEncoder(Recipe):
     vectors: VectorSettings
     min_pairs: Count | None
     hold_out: str | None
+    start: Literal["sum", "random"] = "sum"
 
     def train(self, job: Job) -> Result:
         if self.name not in ENCODERS:
             raise RelatumError(f"Unknown encoder '{self.name}'. Choose from {', '.join(ENCODERS)}.")
         mined = self.mine()
         encoder = ENCODERS[self.name](self.dim, len(mined.windows.patterns))
+        if self.start == "sum":
+            encoder.start_as_sum()
         data = PatternData(
             mined.windows, mined.vocabulary.index, mined.vocabulary.counts, batch_size=self.optimizer.batch_size,
             seed=self.seed, subsample=self.vectors.threshold(mined.corpus), excluded=set().union(*mined.held_out),
             memorise=isinstance(encoder, NoComp),
         )  # fmt: skip
-        vectors = fitted_vectors(self.vectors, mined.corpus, self.dim)
+        vectors = fitted_vectors(source := self.vectors.for_patterns(mined.corpus), mined.corpus, self.dim)
         figures = job.fit(SkipGram(encoder, vectors.vectors, vectors.context, self.optimizer), data)
         settings = {"encoder": self.name, "dim": vectors.dim, "written": "written", "direction": None}
-        owes, windows = [mined.corpus.annotator, self.vectors.pretrained(mined.corpus)], mined.windows
+        owes, windows = [mined.corpus.annotator, source.pretrained(mined.corpus)], mined.windows
         with self.saving(job, settings, figures, [self.corpus.label], owes) as folder:
             vectors.link_into(folder)
             link(windows.folder / FORMS, folder / FORMS)
