@@ -7,7 +7,7 @@ WHITENING = 0.5  # 0 leaves the axes as they are, and 1 gives them all the same 
 
 
 def join(own: np.ndarray, published: np.ndarray, context: np.ndarray, norm: float) -> tuple[np.ndarray, np.ndarray]:
-    """Word vectors as wide as `own`, and their context vectors. Rows run from the commonest word; a missing one is zero.
+    """Word vectors as wide as `own`, and their context vectors. Rows run from the commonest word; zero if missing.
 
     The context vectors give the scores that they gave with `own`, as nearly as a linear map can. They gain a last
     column, a bias, which stands for the mean that was taken off.
