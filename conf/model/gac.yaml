@@ -1,5 +1,6 @@
 # @package _global_
 defaults: [/grain/patterns, _self_]
+lr: 0.01
 model:
   name: gac
 optimizer:

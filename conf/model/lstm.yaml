@@ -1,6 +1,6 @@
 # @package _global_
 defaults: [/grain/patterns, _self_]
-lr: 1.0e-4  # a higher one loses the sum that it starts as
+lr: 1.0e-3  # low, as it starts from a sum
 model:
   name: lstm
 optimizer:

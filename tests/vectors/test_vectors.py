@@ -42,11 +42,11 @@ def test_joined_vectors_have_the_likenesses_of_both_kinds_and_predict_contexts_a
     own = np.pad(random.standard_normal((300, 20), np.float32), ((0, 0), (0, 20))) + 3  # of rank 20, and off centre
     published, context = random.standard_normal((300, 20), np.float32), random.standard_normal((300, 40), np.float32)
     own[1], published[3], published[4] = own[0], published[2], 0
-    vectors, contexts = join(own, published, context, 4.0)
+    vectors, contexts = join(own, published, context)
     np.testing.assert_allclose(vectors @ contexts[:, :-1].T + contexts[:, -1], own @ context.T, atol=0.02)
     cosines = unit_length(vectors) @ unit_length(vectors).T
     assert min(cosines[0, 1], cosines[2, 3]) > 0.25 > 20 * abs(cosines[np.triu_indices(300, 1)].mean())
-    assert all(np.isfinite(table).all() for table in join(own, 0 * published, context, 4.0))
+    assert all(np.isfinite(table).all() for table in join(own, 0 * published, context))
 
 
 def test_patterns_of_a_large_corpus_get_joined_vectors_by_default(command, files, small, tmp_path, monkeypatch):

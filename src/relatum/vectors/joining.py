@@ -4,9 +4,10 @@ import numpy as np
 
 COMMON_WORDS = 20_000  # whose vectors set the axes; those of rare words are mostly noise
 WHITENING = 0.5  # 0 leaves the axes as they are, and 1 gives them all the same variance
+SCALE = 0.3  # of a typical component, for the encoders' tanh and gates
 
 
-def join(own: np.ndarray, published: np.ndarray, context: np.ndarray, norm: float) -> tuple[np.ndarray, np.ndarray]:
+def join(own: np.ndarray, published: np.ndarray, context: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Word vectors as wide as `own`, and their context vectors. Rows run from the commonest word; zero if missing.
 
     The context vectors give the scores that they gave with `own`, as nearly as a linear map can. They gain a last
@@ -14,7 +15,7 @@ def join(own: np.ndarray, published: np.ndarray, context: np.ndarray, norm: floa
     """
     both = np.hstack([_evened(own), _evened(published)])
     _, axes = _principal_axes(both[:COMMON_WORDS])
-    vectors = norm * _of_unit_mean_length(both @ axes[:, : own.shape[1]])
+    vectors = np.float32(SCALE * own.shape[1] ** 0.5) * _of_unit_mean_length(both @ axes[:, : own.shape[1]])
     common = np.pad(vectors[:COMMON_WORDS], ((0, 0), (0, 1)), constant_values=1)
     back, *_ = np.linalg.lstsq(common, own[:COMMON_WORDS], rcond=1e-4)
     return vectors, context @ back.T

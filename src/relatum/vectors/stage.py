@@ -106,7 +106,7 @@ def _joined(own: WordVectors, published: WordVectors, label: str) -> WordVectors
     def build(folder: Path) -> None:
         rows = np.array([published.index.get(word, -1) for word in own.words])
         others = published.vectors.numpy()[rows] * (rows >= 0)[:, None]
-        write_vectors(folder, own.words, *join(own.vectors.numpy(), others, own.context.numpy(), TYPICAL_NORM))
+        write_vectors(folder, own.words, *join(own.vectors.numpy(), others, own.context.numpy()))
 
     key = {"version": VERSION, "joined": [own.folder.name, published.folder.name]}
     return WordVectors(cached("vectors", key, build, f"{label} (dim {own.dim}, joined)"))
